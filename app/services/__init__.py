@@ -1,0 +1,1 @@
+"""What the routes and the worker do, as plain functions."""

@@ -1,0 +1,1 @@
+"""The numerical core: tables and arrays in, frozen results out."""

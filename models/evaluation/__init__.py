@@ -1,0 +1,1 @@
+"""Scoring a method on rows that it has not seen."""

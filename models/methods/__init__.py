@@ -1,0 +1,1 @@
+"""Every way of fitting a table, behind one interface."""

@@ -1,0 +1,1 @@
+"""The one-hidden-layer network and its trainers."""

@@ -1,0 +1,124 @@
+"""The training spec: one model from the request to the core.
+
+A field that the user left out is absent from `model_fields_set`, and takes the default of the method or preset.
+Serialise a spec with `exclude_unset=True` to keep that difference.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictBool, StrictInt
+
+from models.fare_rule import FareRule
+from models.network.settings import NetworkSettings, TrainingSettings
+from models.schema import Count, Frozen, Name, Number
+from models.swarm.settings import SwarmSettings
+
+MethodName = Literal[
+    "auto",
+    "bp", "pso-bp", "ga-bp", "woa-bp", "ssa-bp", "svr",
+    "miv-bp", "miv-pso-bp", "miv-ga-bp", "miv-woa-bp", "miv-ssa-bp", "miv-svr",
+    "linear", "naive", "drift", "last-change", "gompertz", "gm11", "contract",
+]  # fmt: skip
+PresetName = Literal["car-ownership-paper", "subway-fare-paper"]
+Form = Literal["changes", "levels"]
+Label = Name | StrictInt
+
+MAX_DRIVERS = 200
+MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps exactly
+
+
+class MivSettings(Frozen):
+    threshold: Number = Field(0.1, ge=0, lt=1)
+    """Keep the drivers whose share of the total impact is above this."""
+    delta: Number = Field(0.1, gt=0, le=1)
+    """Models of levels: the share by which a driver is moved up and down."""
+    perturb: Literal["scaled", "raw"] = "scaled"
+    """Models of levels: whether `delta` is a share of the value above the driver's minimum, or of the value."""
+
+
+class ChangeSettings(Frozen):
+    decay: Number = Field(0.93, gt=0, le=1)
+    """The weight that a row keeps for each step of its age."""
+    pooling: StrictBool = True
+    """Whether the series of a table learn from each other."""
+
+
+class SvrSettings(Frozen):
+    penalty: Annotated[Number, Field(gt=0, le=10_000)] | None = None
+    """Left out, it is searched from 1 to 1,000 on the training rows."""
+    gamma: Annotated[Number, Field(gt=0, le=1000)] | None = None
+    """The kernel's inverse width. Left out, it is searched from 0.1 to 10."""
+
+
+class GompertzSettings(Frozen):
+    income: Name | None = None
+    """The driver along which the curve rises. Left out, it is the only driver, or else time."""
+    population: Name | None = None
+    """Divide the target by this driver, so that the curve and its saturation are per head."""
+    saturation: Annotated[Number, Field(gt=0)] | None = None
+    """The level that the curve approaches. Left out, it is fitted."""
+
+
+class Recipe(Frozen):
+    """A method and its settings. A setting that would have no effect is refused."""
+
+    method: MethodName = "auto"
+    preset: PresetName | None = None
+    """A paper's published recipe, to the letter."""
+    form: Form | None = None
+    """What a network predicts. By default `changes` where there is time, else `levels`."""
+    network: NetworkSettings = NetworkSettings()
+    swarm: SwarmSettings = SwarmSettings()
+    training: TrainingSettings = TrainingSettings()
+    changes: ChangeSettings = ChangeSettings()
+    miv: MivSettings = MivSettings()
+    svr: SvrSettings = SvrSettings()
+    gompertz: GompertzSettings = GompertzSettings()
+    rule: FareRule | None = None
+    """For `contract`: its weights name the table's index columns."""
+    effects: dict[Name, Literal["+", "-"]] = Field(default={}, max_length=MAX_DRIVERS)
+    """For `auto`: the direction in which a driver may move the target."""
+    floor: Number | None = None
+    """No prediction or interval goes below this."""
+    ceiling: Number | None = None
+    """No prediction or interval goes above this."""
+
+    @property
+    def optimiser(self) -> str | None:
+        """The swarm that chooses a network's starting weights; plain `bp` has none."""
+        if self.method == "auto":
+            return "pso"
+        swarm, separator, _ = self.method.removeprefix("miv-").partition("-bp")
+        return swarm if separator else None
+
+
+class Candidate(Recipe):
+    """One entrant in a comparison. What it leaves out comes from the comparison's own spec."""
+
+    label: Name | None = None
+
+
+class Spec(Recipe):
+    kind: Literal["train", "compare"] = "train"
+    target: Name
+    """The column to predict."""
+    time: Name | None = None
+    """A column of years, round numbers or dates. Left out, it is found; null means that the table has none."""
+    group: Name | None = None
+    """A column that names the table's series."""
+    features: Annotated[list[Name], Field(max_length=MAX_DRIVERS)] | None = None
+    """The drivers. By default the other numeric columns."""
+    filter: dict[Name, Label | Annotated[list[Label], Field(min_length=1, max_length=10_000)]] = Field(
+        default={}, max_length=20
+    )
+    """Use only the rows that have one of these labels in each of these columns."""
+    holdout: Annotated[Count, Field(ge=1, le=100_000)] | None = None
+    """Score the last so many distinct times; without time, the last so many rows."""
+    folds: Annotated[Count, Field(ge=2, le=100)] | None = None
+    """Cross-validate a model of levels in so many folds."""
+    seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] | None = None
+    """Left out, one is drawn and returned."""
+    candidates: list[Candidate] = Field(default=[], max_length=50)
+    """For a comparison. With a preset and no candidates, the paper's own line-up."""
+    repeats: Count = Field(10, ge=1, le=1000)
+    """For a comparison: how many seeds each candidate gets."""

@@ -1,0 +1,1 @@
+"""Population searches that choose a network's starting weights."""
