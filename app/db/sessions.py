@@ -1,0 +1,118 @@
+"""Connections and transactions, set up so that SQLite and PostgreSQL give the same guarantees."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.orm import Session
+
+from app.db.columns import utc_now
+from app.db.sqlite_files import prepare_file
+
+BUSY_TIMEOUT_SECONDS = 30
+UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeoutError)
+"""What is raised when the database is down, locked or full: worth trying again later."""
+
+_POSTGRES_DISK_FULL = "53100"
+
+
+class Database:
+    """A pool of connections, opened on first use.
+
+    PostgreSQL ends a transaction that stays idle for `stall_seconds`, which frees the locks of a frozen process.
+    """
+
+    def __init__(self, url: str, *, stall_seconds: float = 60) -> None:
+        is_sqlite = url.startswith("sqlite")
+        self.engine = _sqlite_engine(url) if is_sqlite else _postgres_engine(url, stall_seconds)
+        self.writing_engine = self.engine.execution_options(writes=True)
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """A session that never waits for a writer, and is rolled back."""
+        with Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction, committed unless it raises. Keep it short: on SQLite it holds the only write lock."""
+        with Session(self.writing_engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def is_reachable(self) -> bool:
+        try:
+            with self.read() as session:
+                session.execute(select(1))
+        except UNAVAILABLE:
+            return False
+        return True
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def database_time(session: Session) -> datetime:
+    """The one clock for leases, since workers' machines may disagree. SQLite's is this machine's."""
+    if session.get_bind().dialect.name == "sqlite":
+        return utc_now()
+    now: datetime = session.execute(select(func.clock_timestamp())).scalar_one()
+    return now.astimezone(UTC)
+
+
+def is_storage_full(error: BaseException) -> bool:
+    cause = error.orig if isinstance(error, DBAPIError) else None
+    if isinstance(cause, sqlite3.Error):  # a quota or a file size limit shows as a failed write
+        return cause.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+    return getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
+
+
+def describe_failure(error: BaseException) -> str:
+    """The driver's own first line, without the statement."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    return str(cause).partition("\n")[0]
+
+
+def _engine(url: str, **options: Any) -> Engine:
+    strict_json = partial(json.dumps, allow_nan=False, separators=(",", ":"))
+    return create_engine(url, json_serializer=strict_json, hide_parameters=True, **options)
+
+
+def _postgres_engine(url: str, stall_seconds: float) -> Engine:
+    # Without the TCP timeout, a server that has vanished holds a query for a quarter of an hour.
+    defaults = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "keepalives_idle": 10, "client_encoding": "utf8"}
+    given = make_url(url).query
+    engine = _engine(url, pool_pre_ping=True, connect_args={key: defaults[key] for key in defaults.keys() - given})
+
+    @event.listens_for(engine, "connect")
+    def limit_stalls(connection: Any, _record: object) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = {round(stall_seconds * 1000)}")
+        connection.commit()
+
+    return engine
+
+
+def _sqlite_engine(url: str) -> Engine:
+    engine = _engine(url, max_overflow=-1, connect_args={"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "do_connect")
+    def create_file(_dialect: object, _record: object, arguments: list[str], _options: object) -> None:
+        prepare_file(arguments[0])
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {16 * 2**20}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A writer that starts as a reader fails at once when another writer is ahead, whatever the timeout.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+
+    return engine
