@@ -1,0 +1,139 @@
+"""Storing and finding models. A name's models are its versions, numbered from 1."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Bundle, InstrumentedAttribute, Session, aliased
+
+from app.db.tables import ModelName, StoredModel
+from app.services.packing import PackedModel, pack_model
+from app.services.pages import read_page
+from app.services.references import is_id, is_name, not_found
+from models.model import Model
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    """What is known of a model without opening it."""
+
+    id: str
+    name: str | None
+    version: int | None
+    current: bool
+    pinned: bool
+    method: str
+    target: str
+    job_id: str | None
+    dataset_id: str | None
+    created_at: datetime
+
+
+_VERSIONED = re.compile(r"(?P<name>.+)@(?P<version>[0-9]{1,9})")
+_sibling = aliased(StoredModel)
+_current_version = func.coalesce(
+    ModelName.pinned_version,
+    select(func.max(_sibling.version)).where(_sibling.name == ModelName.name).correlate(ModelName).scalar_subquery(),
+)
+_entry: Bundle[Any] = Bundle(
+    "entry",
+    StoredModel.id,
+    StoredModel.name,
+    StoredModel.version,
+    func.coalesce(StoredModel.version == _current_version, False),
+    func.coalesce(StoredModel.version == ModelName.pinned_version, False),
+    StoredModel.method,
+    StoredModel.target,
+    StoredModel.job_id,
+    StoredModel.dataset_id,
+    StoredModel.created_at,
+)
+_ENTRIES = select(_entry).select_from(StoredModel).outerjoin(ModelName)
+
+
+def store_model(
+    session: Session,
+    *,
+    model: Model | PackedModel,
+    name: str | None,
+    job_id: str | None = None,
+    dataset_id: str | None = None,
+) -> StoredModel:
+    """Add the model as its name's next version. Packing it beforehand keeps the transaction short."""
+    packed = model if isinstance(model, PackedModel) else pack_model(model)
+    stored = StoredModel(
+        name=name,
+        version=None if name is None else take_versions(session, name, 1),
+        job_id=job_id,
+        dataset_id=dataset_id,
+        method=packed.card["method"],
+        target=packed.card["target"],
+        card=packed.card,
+        document=packed.document,
+    )
+    session.add(stored)
+    session.flush()
+    return stored
+
+
+def take_versions(session: Session, name: str, count: int) -> int:
+    """Use up `count` numbers and return the last. It is one statement, so jobs that end together get different ones."""
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    counting = (
+        insert(ModelName)
+        .values(name=name, last_version=count)
+        .on_conflict_do_update(index_elements=[ModelName.name], set_={"last_version": ModelName.last_version + count})
+    )
+    last: int = session.execute(counting.returning(ModelName.last_version)).scalar_one()
+    return last
+
+
+def find_model(session: Session, reference: str) -> ModelEntry:
+    """By id, by `name@version`, or by name: its pinned version, or else its newest."""
+    row = session.scalar(_ENTRIES.where(_is_meant_by(reference)))
+    if row is None:
+        raise not_found("model", reference)
+    return ModelEntry(*row)
+
+
+def _is_meant_by(reference: str) -> ColumnElement[bool]:
+    if is_id(reference):
+        return StoredModel.id == reference
+    if is_name(reference):
+        version = select(_current_version).where(ModelName.name == reference).correlate(None).scalar_subquery()
+        return (StoredModel.name == reference) & (StoredModel.version == version)
+    if (versioned := _VERSIONED.fullmatch(reference)) and is_name(versioned["name"]):
+        return (StoredModel.name == versioned["name"]) & (StoredModel.version == int(versioned["version"]))
+    raise not_found("model", reference)
+
+
+def find_models(session: Session, ids: Collection[str]) -> list[ModelEntry]:
+    """Those of them that still exist."""
+    return [ModelEntry(*row) for row in session.scalars(_ENTRIES.where(StoredModel.id.in_(ids)))]
+
+
+def list_models(
+    session: Session, *, name: str | None, limit: int, cursor: str | None
+) -> tuple[list[ModelEntry], str | None]:
+    query = _ENTRIES if name is None else _ENTRIES.where(StoredModel.name == name)
+    rows, next_cursor = read_page(session, query, StoredModel.id, limit=limit, cursor=cursor)
+    return [ModelEntry(*row) for row in rows], next_cursor
+
+
+def load_card(session: Session, reference: str) -> tuple[ModelEntry, dict[str, Any]]:
+    return _load(session, reference, StoredModel.card)
+
+
+def load_document(session: Session, reference: str) -> tuple[ModelEntry, bytes]:
+    return _load(session, reference, StoredModel.document)
+
+
+def _load(session: Session, reference: str, part: InstrumentedAttribute[Any]) -> tuple[ModelEntry, Any]:
+    row = session.execute(_ENTRIES.add_columns(part).where(_is_meant_by(reference))).first()
+    if row is None:
+        raise not_found("model", reference)
+    return ModelEntry(*row[0]), row[1]

@@ -1,0 +1,126 @@
+"""Models held in memory, so that a prediction costs no query and outlives a database failure."""
+
+import asyncio
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import structlog
+
+from app.db.sessions import UNAVAILABLE
+from app.services.models import ModelEntry, find_models, load_document
+from app.services.offload import Offloader
+from app.services.store import Store
+from models.model import load_model
+from models.prediction import Predictor
+
+FOLLOW_SECONDS = 0.5
+MAX_HELD = 500
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Served:
+    """A model that is ready to predict. It travels to a helper process as its document."""
+
+    entry: ModelEntry
+    document: bytes
+    predictor: Predictor
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.document) + self.predictor.nbytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _serve_in_helper, (self.entry, self.document)
+
+
+def _serve(entry: ModelEntry, document: bytes) -> Served:
+    return Served(entry, document, Predictor(load_model(document)))
+
+
+_serve_last = lru_cache(maxsize=1)(_serve)
+
+
+def _serve_in_helper(entry: ModelEntry, document: bytes) -> Served:
+    return _serve_last(entry, document)
+
+
+def _references(entry: ModelEntry) -> list[str]:
+    if entry.name is None:
+        return [entry.id]
+    return [entry.id, f"{entry.name}@{entry.version}", *([entry.name] if entry.current else [])]
+
+
+class Predictors:
+    """The most recently used models, up to a number of bytes. Use it from the event loop only."""
+
+    def __init__(self, store: Store, offloader: Offloader, *, max_bytes: int) -> None:
+        self._store = store
+        self._offloader = offloader
+        self._max_bytes = max_bytes
+        self._held: OrderedDict[str, Served] = OrderedDict()
+        self._ids: dict[str, str] = {}
+        self._changing = asyncio.Lock()  # so that an older reading of the database never overwrites a newer one
+
+    def __len__(self) -> int:
+        return len(self._held)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(served.nbytes for served in self._held.values())
+
+    def peek(self, reference: str) -> Served | None:
+        model_id = self._ids.get(reference)
+        if model_id is None:
+            return None
+        self._held.move_to_end(model_id)
+        return self._held[model_id]
+
+    async def get(self, reference: str) -> Served:
+        return self.peek(reference) or await self._load(reference)
+
+    async def _load(self, reference: str) -> Served:
+        async with self._changing:
+            if served := self.peek(reference):
+                return served
+            entry, document = await self._store.read(load_document, reference)
+            served = await self._offloader.run(_serve, entry, document, heavy=False)
+            if entry.current and (former := self.peek(entry.name or "")):
+                self._held[former.entry.id] = replace(former, entry=replace(former.entry, current=False))
+            self._held[entry.id] = served
+            self._held.move_to_end(entry.id)
+            excess = self.nbytes - self._max_bytes
+            while len(self._held) > MAX_HELD or (excess > 0 and len(self._held) > 1):
+                excess -= self._held.popitem(last=False)[1].nbytes
+            self._index()
+            return served
+
+    async def refresh(self) -> None:
+        """Catch up with deletions, renames, pins and new versions. While the database is down, nothing changes."""
+        async with self._changing:
+            if not self._held:
+                return
+            with suppress(*UNAVAILABLE):
+                entries = {entry.id: entry for entry in await self._store.read(find_models, list(self._held))}
+                self._held = OrderedDict(
+                    (model_id, replace(served, entry=entries[model_id]))
+                    for model_id, served in self._held.items()
+                    if model_id in entries
+                )
+                self._index()
+
+    async def follow(self) -> None:
+        """Run for the life of the process, to see what other processes change."""
+        while True:
+            await asyncio.sleep(FOLLOW_SECONDS)
+            try:
+                await self.refresh()
+            except Exception:  # stopping here would serve stale models for ever
+                log.exception("could not check the loaded models")
+
+    def _index(self) -> None:
+        self._ids = {name: model_id for model_id, held in self._held.items() for name in _references(held.entry)}
