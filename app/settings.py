@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -86,18 +87,29 @@ class Settings(BaseSettings):
         url = re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", value)
         if not re.match(r"postgresql\+psycopg://|sqlite:///(?!:memory:).", url):
             raise ValueError("must look like postgresql://user:password@host/name or sqlite:///path/to/file")
-        return url
+        return _with_valid_port(url)
 
     @field_validator("broker_url")
     @classmethod
     def _require_redis(cls, value: str | None) -> str | None:
-        if value is not None and not value.startswith(("redis://", "rediss://")):
+        if value is None:
+            return None
+        if not value.startswith(("redis://", "rediss://")):
             raise ValueError("must look like redis://:password@host:6379/0; leave it out for the built-in broker")
-        return value
+        return _with_valid_port(value)
+
+
+def _with_valid_port(url: str) -> str:
+    """The drivers' own complaint would quote the faulty part, which is usually a piece of the password."""
+    try:
+        _ = urlsplit(url).port
+    except ValueError:
+        raise ValueError("has no valid port; in a password, write / ? # and @ as %2F %3F %23 and %40") from None
+    return url
 
 
 def _split(text: str) -> tuple[str, ...]:
-    return tuple(text.replace(",", " ").split())
+    return tuple(entry.strip() for entry in text.split(",") if entry.strip())
 
 
 def _parse_key(entry: str) -> ApiKey:

@@ -1,1 +1,1 @@
-"""The Celery app, the job runner and the sweeper."""
+"""A worker process: Celery wakes it, and it runs the queue's tasks one at a time."""

@@ -9,7 +9,7 @@ from sqlalchemy import DateTime, Dialect, TypeDecorator
 
 def new_id(prefix: str) -> str:
     """The prefix, `_` and 24 hex digits. Ids sort by the time of their making, so lists page by id alone."""
-    return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+    return f"{prefix}_{time.time_ns():016x}{secrets.token_hex(4)}"
 
 
 def utc_now() -> datetime:

@@ -53,5 +53,7 @@ def _upgrade(connection: Connection) -> str:
             )
         command.upgrade(config, newest)
         if is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-            raise SwarmcastError("broken_migration", "The upgrade would leave rows without their parent; it was undone.")
+            raise SwarmcastError(
+                "broken_migration", "The upgrade would leave rows without their parent; it was undone."
+            )
     return newest

@@ -60,6 +60,7 @@ class Base(DeclarativeBase):
 
 class Dataset(Base):
     __tablename__ = "datasets"
+    __table_args__ = (Index(None, "name", "id"),)
 
     id: Mapped[str] = mapped_column(primary_key=True, default=lambda: new_id("ds"))
     name: Mapped[str | None]
@@ -85,7 +86,7 @@ class Job(Base):
     """What a user asked for, and how it went. Only `app.services.queue` changes its state."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "status", "turn_at"),)
+    __table_args__ = (Index(None, "status", "turn_at"), Index(None, "name", "id"))
 
     id: Mapped[str] = mapped_column(primary_key=True, default=lambda: new_id("job"))
     kind: Mapped[str]
@@ -147,7 +148,9 @@ class StoredModel(Base):
     job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id", ondelete="SET NULL"), index=True)
     dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id", ondelete="SET NULL"), index=True)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
-    card: Mapped[JsonObject]
+    method: Mapped[str]
+    target: Mapped[str]
+    card: Mapped[JsonObject] = mapped_column(deferred=True)
     document: Mapped[bytes] = mapped_column(deferred=True)
 
 

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("columns", sa.JSON, nullable=False),
         sa.Column("how_read", sa.JSON),
         sa.Column("warnings", sa.JSON, nullable=False),
+        sa.Index("ix_datasets_name_id", "name", "id"),
     )
     op.create_table(
         "dataset_chunks",
@@ -48,6 +49,7 @@ def upgrade() -> None:
         sa.Column("error", sa.JSON),
         sa.Column("result", sa.LargeBinary),
         sa.Index("ix_jobs_status_turn_at", "status", "turn_at"),
+        sa.Index("ix_jobs_name_id", "name", "id"),
     )
     op.create_table(
         "tasks",
@@ -77,6 +79,8 @@ def upgrade() -> None:
         sa.Column("job_id", sa.Text, sa.ForeignKey("jobs.id", ondelete="SET NULL"), index=True),
         sa.Column("dataset_id", sa.Text, sa.ForeignKey("datasets.id", ondelete="SET NULL"), index=True),
         sa.Column("created_at", sa.DateTime, nullable=False),
+        sa.Column("method", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
         sa.Column("card", sa.JSON, nullable=False),
         sa.Column("document", sa.LargeBinary, nullable=False),
         sa.UniqueConstraint("name", "version"),

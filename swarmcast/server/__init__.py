@@ -1,0 +1,1 @@
+"""The commands that run the service, as opposed to calling it."""

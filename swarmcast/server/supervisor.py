@@ -1,0 +1,65 @@
+"""Keeping worker processes running, and leaving none behind."""
+
+import secrets
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+
+STOP_GRACE_SECONDS = 5.0
+MIN_SECONDS_BETWEEN_STARTS = 1.0
+
+log = structlog.get_logger()
+
+
+@contextmanager
+def supervised_workers(count: int) -> Iterator[None]:
+    """Run workers for as long as the block does, replacing any that exits."""
+    stopping = threading.Event()
+    supervisors = [threading.Thread(target=_supervise, args=[stopping], daemon=True) for _ in range(count)]
+    for supervisor in supervisors:
+        supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for supervisor in supervisors:
+            supervisor.join()
+
+
+def exit_on_signals() -> None:
+    """Make Ctrl-C and SIGTERM unwind the main thread, and the process end with success."""
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: sys.exit(0))
+
+
+def _supervise(stopping: threading.Event) -> None:
+    worker_id = f"worker_{secrets.token_hex(8)}"
+    while not stopping.is_set():
+        started_at = time.monotonic()
+        try:
+            _run_once(worker_id, stopping)
+        except OSError as error:
+            log.error("cannot start a worker", reason=str(error))
+        stopping.wait(started_at + MIN_SECONDS_BETWEEN_STARTS - time.monotonic())
+
+
+def _run_once(worker_id: str, stopping: threading.Event) -> None:
+    # -P keeps the current folder, which may hold someone's own app.py or models.py, off the import path.
+    # A session of its own keeps the terminal's Ctrl-C from a worker, and the open pipe tells it that we are alive.
+    command = [sys.executable, "-P", "-m", "worker", worker_id]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+        while not stopping.wait(0.1):
+            if process.poll() is not None:
+                log.warning("worker exited; starting another", pid=process.pid, exit_code=process.returncode)
+                return
+        process.terminate()
+        try:
+            process.wait(STOP_GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()

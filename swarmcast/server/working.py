@@ -1,0 +1,38 @@
+"""`swarmcast worker`: workers without the API."""
+
+import socket
+import threading
+
+import click
+import structlog
+
+from app.db.sessions import Database
+from app.logs import configure_logging
+from app.services.queue.presence import count_workers
+from app.settings import Settings
+from swarmcast.server.storage import explaining_database_errors, prepare_database
+from swarmcast.server.supervisor import exit_on_signals, supervised_workers
+
+log = structlog.get_logger()
+
+
+def run_workers(settings: Settings) -> None:
+    if settings.workers == 0:
+        raise click.ClickException("SWARMCAST_WORKERS is 0, so there is nothing to run. Give --workers.")
+    exit_on_signals()
+    configure_logging(settings)
+    prepare_database(settings)
+    with supervised_workers(settings.workers):
+        log.info("working", workers=settings.workers)
+        threading.Event().wait()
+
+
+def check_workers(settings: Settings) -> None:
+    """A container's health check."""
+    database = Database(settings.database)
+    with explaining_database_errors(settings), database.read() as session:
+        alive = count_workers(session, host=socket.gethostname())
+    database.close()
+    if not alive:
+        raise click.ClickException("No worker on this machine is alive.")
+    click.echo(f"Workers alive on this machine: {alive}.")

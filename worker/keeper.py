@@ -1,0 +1,117 @@
+"""The thread beside the computation: heartbeats, the deadline, the sweep, and the last resort of ending the process."""
+
+import os
+import time
+from typing import NoReturn
+
+import structlog
+
+from app.db.sessions import UNAVAILABLE, describe_failure
+from app.db.tables import Job
+from app.services.queue.leases import ClaimLostError, has_waiting_task, renew
+from app.services.queue.presence import announce
+from app.services.queue.recovery import has_expired_lease, sweep
+from models.errors import SwarmcastError
+from worker.attempt import Attempt
+from worker.runner import Runner
+
+BEAT_SECONDS = 0.25
+SWEEP_SECONDS = 1.0
+STOP_GRACE_SECONDS = 10.0
+DEAF_SECONDS = 30.0
+
+log = structlog.get_logger()
+
+
+class Keeper:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._database = runner.database
+        self._lease_seconds = runner.settings.lease_seconds
+        self._announce_at = self._sweep_at = 0.0
+        self._unwoken_since: float | None = None
+
+    def run(self) -> NoReturn:
+        failing = False
+        while True:
+            try:
+                self._tick()
+                failing = False
+            except UNAVAILABLE as error:
+                if not failing:
+                    log.warning("database unavailable; trying again", reason=describe_failure(error))
+                failing = True
+                self._unwoken_since = None
+                # Nobody could renew a lease meanwhile, so let the others' heartbeats land before judging them.
+                self._sweep_at = time.monotonic() + 2 * SWEEP_SECONDS
+            except Exception:
+                log.exception("the keeper failed")
+                _restart("a worker without heartbeats would lose every task")
+            time.sleep(BEAT_SECONDS)
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        if attempt := self._runner.attempt:
+            self._beat(attempt)
+        if now >= self._announce_at:
+            with self._database.write() as session:
+                announce(session, self._runner.worker_id, seconds=self._lease_seconds)
+            self._announce_at = now + self._lease_seconds / 4
+        if now >= self._sweep_at:
+            self._sweep()
+            self._sweep_at = now + SWEEP_SECONDS
+
+    def _beat(self, attempt: Attempt) -> None:
+        if attempt.stopped_at is not None:
+            if time.monotonic() - attempt.stopped_at > STOP_GRACE_SECONDS:
+                _restart("the computation did not stop when asked")
+        elif attempt.seconds > BEAT_SECONDS:  # a short task needs no heartbeat
+            try:
+                self._renew_or_time_out(attempt)
+            except ClaimLostError:
+                attempt.stop()
+
+    def _renew_or_time_out(self, attempt: Attempt) -> None:
+        try:
+            self._runner.check_deadline(attempt)
+        except SwarmcastError as overdue:
+            self._runner.record_failure(attempt, overdue)
+            attempt.stop()
+        else:
+            with self._database.write() as session:
+                renew(
+                    session, attempt.claim, lease_seconds=self._lease_seconds, phase=attempt.phase, share=attempt.share
+                )
+
+    def _sweep(self) -> None:
+        with self._database.read() as session:
+            expired, waiting = has_expired_lease(session), has_waiting_task(session)
+        if expired:
+            with self._database.write() as session:
+                jobs = sweep(session)
+            log_lost(jobs)
+            self._runner.broker.wake_workers(len(jobs))
+        if waiting and self._runner.attempt is None:
+            self._replace_lost_message()
+        else:
+            self._unwoken_since = None
+
+    def _replace_lost_message(self) -> None:
+        """Only an idle worker sends again, so a long backlog does not multiply messages."""
+        self._runner.broker.wake_workers()
+        self._unwoken_since = self._unwoken_since or time.monotonic()
+        if time.monotonic() - self._unwoken_since > DEAF_SECONDS:
+            _restart("work is waiting, but the broker delivers nothing")
+
+
+def log_lost(jobs: list[Job]) -> None:
+    for job in jobs:
+        if job.error:
+            log.warning("job failed", job_id=job.id, code=job.error["code"])
+        else:
+            log.warning("job lost its worker and is back in the queue", job_id=job.id)
+
+
+def _restart(reason: str) -> NoReturn:
+    log.error("worker exits, to be started afresh", reason=reason)
+    os._exit(1)

@@ -1,0 +1,79 @@
+"""One worker process, from its start by the supervisor to its exit."""
+
+import os
+import signal
+import threading
+import time
+from typing import NoReturn
+
+import structlog
+
+from app.broker import WORK_TASK, Broker, create_celery
+from app.db.sessions import UNAVAILABLE, Database, describe_failure
+from app.logs import configure_logging
+from app.services.queue.recovery import release
+from app.settings import Settings
+from worker.keeper import Keeper, log_lost
+from worker.runner import RETRY_SECONDS, Runner
+
+RETIRE_SECONDS = 4.0
+
+log = structlog.get_logger()
+
+
+def run_worker(worker_id: str) -> None:
+    settings = Settings()
+    configure_logging(settings)
+    database = Database(settings.database, stall_seconds=settings.lease_seconds)
+    runner = Runner(worker_id, settings, database, Broker(settings.broker))
+    threading.Thread(target=_retire_with_supervisor, args=[runner], name="lifeline", daemon=True).start()
+    _release_predecessor(database, worker_id)
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        # The handler may interrupt a transaction, which must be able to end before the task is handed back.
+        signal.signal(stop_signal, lambda *_: threading.Thread(target=_retire, args=[runner], daemon=True).start())
+
+    celery = create_celery(settings.broker)
+
+    @celery.task(name=WORK_TASK)  # type: ignore[untyped-decorator]
+    def work() -> None:
+        runner.work()
+
+    threading.Thread(target=Keeper(runner).run, name="keeper", daemon=True).start()
+    log.debug("worker started", worker_id=worker_id, pid=os.getpid())
+    # The solo pool runs tasks in this process, with no fork. Its event loop can go deaf after a Redis outage, so
+    # the plain blocking loop is used.
+    celery.WorkController(
+        pool_cls="solo",
+        concurrency=1,
+        use_eventloop=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _release_predecessor(database: Database, worker_id: str) -> None:
+    """A replacement has the id of the worker that died, whose job therefore need not wait out the lease."""
+    while True:
+        try:
+            with database.write() as session:
+                jobs = release(session, worker_id, lost=True)
+            return log_lost(jobs)
+        except UNAVAILABLE:
+            time.sleep(RETRY_SECONDS)
+
+
+def _retire_with_supervisor(runner: Runner) -> NoReturn:
+    """The supervisor holds our stdin open, so it closes however the supervisor ends, kill -9 included."""
+    os.read(0, 1)
+    _retire(runner)
+
+
+def _retire(runner: Runner) -> NoReturn:
+    threading.Timer(RETIRE_SECONDS, os._exit, [1]).start()
+    try:
+        runner.retire()
+    except UNAVAILABLE as error:
+        log.warning("stopped without the database; a running job waits for its lease", reason=describe_failure(error))
+    finally:
+        os._exit(0)

@@ -1,0 +1,74 @@
+"""What each kind of task computes. The work is done outside any transaction, and returns how to record it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from models.comparison import combine, count_parts, run_part
+from models.problem import Problem, pose
+from models.training import train
+from sqlalchemy.orm import Session
+
+from app.db.sessions import Database
+from app.db.tables import Dataset, Job, Step, Task
+from app.services.datasets import load_table
+from app.services.models import store_model
+from app.services.queue.leases import Claim
+from app.services.queue.lifecycle import succeed
+from app.services.queue.parts import add_parts, finish_part, part_outputs
+from models.errors import SwarmcastError
+from models.spec import Spec
+from worker.attempt import Attempt
+
+Record = Callable[[Session, Job, Task], None]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    job_id: str
+    problem: Problem
+    data_sha256: str
+
+
+def load_inputs(database: Database, claim: Claim) -> Inputs:
+    with database.read() as session:
+        dataset = session.get(Dataset, claim.dataset_id) if claim.dataset_id else None
+        if dataset is None:
+            raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
+        data_sha256, table = dataset.sha256, load_table(session, dataset.id)
+    return Inputs(claim.job_id, pose(table, Spec.model_validate(claim.spec)), data_sha256)
+
+
+def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int) -> Record:
+    match attempt.claim.step:
+        case Step.TRAIN:
+            return _train(attempt, inputs)
+        case Step.SPLIT:
+            count = count_parts(inputs.problem)
+            return lambda session, job, task: add_parts(session, job, task, count)
+        case Step.PART:
+            output = run_part(inputs.problem, attempt.claim.position, attempt.report, cores)
+            return lambda session, job, task: finish_part(session, job, task, output)
+        case Step.COMBINE:
+            return _combine(database, inputs)
+
+
+def _train(attempt: Attempt, inputs: Inputs) -> Record:
+    model = train(inputs.problem, attempt.report, data_sha256=inputs.data_sha256)
+
+    def record(session: Session, job: Job, _task: Task) -> None:
+        job.model_id = store_model(session, model=model, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id
+        succeed(session, job)
+
+    return record
+
+
+def _combine(database: Database, inputs: Inputs) -> Record:
+    with database.read() as session:
+        outputs = part_outputs(session, inputs.job_id)
+    result = combine(inputs.problem, outputs).model_dump_json().encode()
+
+    def record(session: Session, job: Job, _task: Task) -> None:
+        job.result = result
+        succeed(session, job)
+
+    return record
