@@ -10,6 +10,7 @@ from queue import Empty, Full, Queue
 
 import structlog
 from celery import Celery
+from sqlalchemy import make_url
 
 WORK_TASK = "swarmcast.work"
 QUEUE_NAME = "swarmcast"
@@ -35,7 +36,7 @@ def create_celery(url: str) -> Celery:
         worker_enable_remote_control=False,
     )
     if url.startswith("sqlite:///"):
-        options = {"path": url.removeprefix("sqlite:///"), "max_retries": 0}
+        options = {"path": make_url(url).database, "max_retries": 0}
         celery.conf.update(broker_transport="app.sqlite_transport:Transport", broker_transport_options=options)
     else:
         celery.conf.update(broker_url=url, broker_transport_options=_REDIS_OPTIONS)
@@ -85,7 +86,7 @@ class Broker:
                         self._unsent.get()
             except Exception as error:  # whatever went wrong, the job is safe in the database
                 if not failing:
-                    log.warning("broker unreachable; jobs wait until it is back", reason=str(error))
+                    log.warning("broker unreachable", reason=str(error))
                 failing = True
                 self._drop_unsent()
 

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import suppress
 
 import structlog
 from structlog.typing import Processor
@@ -9,6 +10,16 @@ from structlog.typing import Processor
 from app.settings import Settings
 
 _CHATTY_LIBRARIES = ("alembic", "celery", "kombu", "matplotlib", "uvicorn")
+
+
+class _StderrLogger:
+    """A log that cannot be written, on a full disk or a closed terminal, must not fail the work that it describes."""
+
+    def write(self, line: str) -> None:
+        with suppress(OSError):
+            sys.stderr.write(line + "\n")
+
+    debug = info = warning = error = critical = exception = write
 
 
 def configure_logging(settings: Settings) -> None:
@@ -31,7 +42,7 @@ def configure_logging(settings: Settings) -> None:
     structlog.configure(
         processors=[*context, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _StderrLogger(),
         cache_logger_on_first_use=True,
     )
 

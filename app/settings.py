@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -52,12 +52,15 @@ class Settings(BaseSettings):
     @property
     def database(self) -> str:
         """The database's URL: the one given, or a file in the data directory."""
-        return self.database_url or f"sqlite:///{self.data_dir.expanduser().absolute() / 'swarmcast.db'}"
+        return self.database_url or self._file_url("swarmcast.db")
 
     @property
     def broker(self) -> str:
         """The broker's URL: the one given, or a file in the data directory."""
-        return self.broker_url or f"sqlite:///{self.data_dir.expanduser().absolute() / 'broker.db'}"
+        return self.broker_url or self._file_url("broker.db")
+
+    def _file_url(self, name: str) -> str:
+        return "sqlite:///" + quote(str(self.data_dir.expanduser().absolute() / name))
 
     @field_validator("api_keys", mode="before")
     @classmethod

@@ -7,12 +7,12 @@ from typing import NoReturn
 import structlog
 
 from app.db.sessions import UNAVAILABLE, describe_failure
-from app.db.tables import Job
 from app.services.queue.leases import ClaimLostError, has_waiting_task, renew
 from app.services.queue.presence import announce
 from app.services.queue.recovery import has_expired_lease, sweep
 from models.errors import SwarmcastError
 from worker.attempt import Attempt
+from worker.outcomes import failure, log_lost
 from worker.runner import Runner
 
 BEAT_SECONDS = 0.25
@@ -73,9 +73,9 @@ class Keeper:
 
     def _renew_or_time_out(self, attempt: Attempt) -> None:
         try:
-            self._runner.check_deadline(attempt)
+            attempt.raise_if_overdue()
         except SwarmcastError as overdue:
-            self._runner.record_failure(attempt, overdue)
+            self._runner.record(attempt, failure(overdue))
             attempt.stop()
         else:
             with self._database.write() as session:
@@ -102,14 +102,6 @@ class Keeper:
         self._unwoken_since = self._unwoken_since or time.monotonic()
         if time.monotonic() - self._unwoken_since > DEAF_SECONDS:
             _restart("work is waiting, but the broker delivers nothing")
-
-
-def log_lost(jobs: list[Job]) -> None:
-    for job in jobs:
-        if job.error:
-            log.warning("job failed", job_id=job.id, code=job.error["code"])
-        else:
-            log.warning("job lost its worker and is back in the queue", job_id=job.id)
 
 
 def _restart(reason: str) -> NoReturn:

@@ -13,7 +13,8 @@ from app.db.sessions import UNAVAILABLE, Database, describe_failure
 from app.logs import configure_logging
 from app.services.queue.recovery import release
 from app.settings import Settings
-from worker.keeper import Keeper, log_lost
+from worker.keeper import Keeper
+from worker.outcomes import log_lost
 from worker.runner import RETRY_SECONDS, Runner
 
 RETIRE_SECONDS = 4.0

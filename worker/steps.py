@@ -1,6 +1,5 @@
 """What each kind of task computes. The work is done outside any transaction, and returns how to record it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from models.comparison import combine, count_parts, run_part
@@ -12,14 +11,14 @@ from app.db.sessions import Database
 from app.db.tables import Dataset, Job, Step, Task
 from app.services.datasets import load_table
 from app.services.models import store_model
+from app.services.packing import pack_model
 from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
 from models.errors import SwarmcastError
 from models.spec import Spec
 from worker.attempt import Attempt
-
-Record = Callable[[Session, Job, Task], None]
+from worker.outcomes import Record
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int)
 
 
 def _train(attempt: Attempt, inputs: Inputs) -> Record:
-    model = train(inputs.problem, attempt.report, data_sha256=inputs.data_sha256)
+    model = pack_model(train(inputs.problem, attempt.report, data_sha256=inputs.data_sha256))
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.model_id = store_model(session, model=model, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id

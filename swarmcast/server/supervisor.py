@@ -6,8 +6,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 import structlog
 
@@ -32,10 +33,9 @@ def supervised_workers(count: int) -> Iterator[None]:
             supervisor.join()
 
 
-def exit_on_signals() -> None:
-    """Make Ctrl-C and SIGTERM unwind the main thread, and the process end with success."""
+def on_stop_signal(handler: Callable[[int, FrameType | None], None]) -> None:
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop_signal, lambda *_: sys.exit(0))
+        signal.signal(stop_signal, handler)
 
 
 def _supervise(stopping: threading.Event) -> None:
@@ -59,6 +59,8 @@ def _run_once(worker_id: str, stopping: threading.Event) -> None:
                 log.warning("worker exited; starting another", pid=process.pid, exit_code=process.returncode)
                 return
         process.terminate()
+        if process.stdin:
+            process.stdin.close()  # noticed at once, whereas a signal waits for a long numerical call to return
         try:
             process.wait(STOP_GRACE_SECONDS)
         except subprocess.TimeoutExpired:

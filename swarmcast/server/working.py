@@ -1,7 +1,7 @@
 """`swarmcast worker`: workers without the API."""
 
 import socket
-import threading
+from queue import SimpleQueue
 
 import click
 import structlog
@@ -11,7 +11,7 @@ from app.logs import configure_logging
 from app.services.queue.presence import count_workers
 from app.settings import Settings
 from swarmcast.server.storage import explaining_database_errors, prepare_database
-from swarmcast.server.supervisor import exit_on_signals, supervised_workers
+from swarmcast.server.supervisor import on_stop_signal, supervised_workers
 
 log = structlog.get_logger()
 
@@ -19,12 +19,13 @@ log = structlog.get_logger()
 def run_workers(settings: Settings) -> None:
     if settings.workers == 0:
         raise click.ClickException("SWARMCAST_WORKERS is 0, so there is nothing to run. Give --workers.")
-    exit_on_signals()
     configure_logging(settings)
     prepare_database(settings)
+    signals: SimpleQueue[int] = SimpleQueue()
+    on_stop_signal(lambda number, _frame: signals.put(number))
     with supervised_workers(settings.workers):
         log.info("working", workers=settings.workers)
-        threading.Event().wait()
+        signals.get()
 
 
 def check_workers(settings: Settings) -> None:

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from pydantic import ValidationError
 
@@ -50,3 +53,9 @@ def test_a_setting_that_cannot_work_is_refused(setting):
 @pytest.mark.parametrize(("given", "used"), [("forecasts/", "/forecasts"), ("/a/b", "/a/b"), ("/", "")])
 def test_the_root_path_has_one_form(given, used):
     assert Settings(root_path=given).root_path == used
+
+
+def test_the_manual_lists_every_setting_with_its_default():
+    manual = (Path(__file__).parents[2] / "docs/deployment.md").read_text()
+    listed = dict(re.findall(r"^\| `SWARMCAST_(\w+)` \| (?:`(.+?)`)?", manual, flags=re.MULTILINE))
+    assert listed == {name.upper(): str(field.default or "") for name, field in Settings.model_fields.items()}
