@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 MAX_NAMED = 20
 
@@ -16,6 +17,10 @@ class SwarmcastError(Exception):
         self.message = message
         self.rows = [int(row) for row in islice(rows, MAX_NAMED)]
         self.columns = list(islice(columns, MAX_NAMED))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets an error cross from one process to another whole."""
+        return type(self), (self.code, self.message), self.__dict__
 
 
 class InputError(SwarmcastError):

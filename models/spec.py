@@ -16,7 +16,7 @@ from models.swarm.settings import SwarmSettings
 MethodName = Literal[
     "auto",
     "bp", "pso-bp", "ga-bp", "woa-bp", "ssa-bp", "svr",
-    "miv-bp", "miv-pso-bp", "miv-ga-bp", "miv-woa-bp", "miv-ssa-bp", "miv-svr",
+    "miv-bp", "miv-pso-bp", "miv-ga-bp", "miv-woa-bp", "miv-ssa-bp", "miv-svr", "miv-linear",
     "linear", "naive", "drift", "last-change", "gompertz", "gm11", "contract",
 ]  # fmt: skip
 PresetName = Literal["car-ownership-paper", "subway-fare-paper"]
@@ -34,6 +34,8 @@ class MivSettings(Frozen):
     """Models of levels: the share by which a driver is moved up and down."""
     perturb: Literal["scaled", "raw"] = "scaled"
     """Models of levels: whether `delta` is a share of the value above the driver's minimum, or of the value."""
+    resize: StrictBool = False
+    """Search the number of hidden nodes again for the drivers that are kept."""
 
 
 class ChangeSettings(Frozen):
@@ -76,12 +78,27 @@ class Recipe(Frozen):
     gompertz: GompertzSettings = GompertzSettings()
     rule: FareRule | None = None
     """For `contract`: its weights name the table's index columns."""
+    indices: Literal["levels", "changes_pct"] | None = None
+    """For `contract`: whether those columns hold the indices, the default, or each round's change in percent."""
     effects: dict[Name, Literal["+", "-"]] = Field(default={}, max_length=MAX_DRIVERS)
     """For `auto`: the direction in which a driver may move the target."""
     floor: Number | None = None
     """No prediction or interval goes below this."""
     ceiling: Number | None = None
     """No prediction or interval goes above this."""
+
+    @property
+    def family(self) -> str:
+        """The method less its screening and its swarm: `bp` for `miv-ssa-bp`."""
+        return "bp" if self.method.endswith("bp") else self.method.removeprefix("miv-")
+
+    @property
+    def screens(self) -> bool:
+        return self.method.startswith("miv-")
+
+    @property
+    def is_random(self) -> bool:
+        return self.family in ("auto", "bp")
 
     @property
     def optimiser(self) -> str | None:

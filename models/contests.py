@@ -1,0 +1,100 @@
+"""Who meets whom in a comparison, and on which splits."""
+
+from dataclasses import dataclass
+
+from models.dataset import Dataset
+from models.errors import InputError, Notice
+from models.evaluation.splits import Scheme, folds
+from models.presets import PRESETS, Settings
+from models.recipes import check_recipe, given_settings, inert_settings, merge, refuse_inert, resolve
+from models.spec import Candidate, Recipe, Spec
+from models.swarm.optimisers import evaluations, iterations_for
+
+SIDE_STUDY_FITS = 20  # seeds times splits for each entry of a paper's side tables
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    recipe: Recipe
+    repeats: int
+    """One, where the seed changes nothing."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    title: str
+    scheme: Scheme
+    entrants: list[Entrant]
+
+
+def plan_contests(spec: Spec, dataset: Dataset, scheme: Scheme, seed: int) -> tuple[list[Contest], list[Notice]]:
+    """The candidates' contest, or a paper's line-up followed by its side tables."""
+    if not len(scheme.scored):
+        raise InputError("too_few_rows", "The series are too short to hold any row back for a comparison.")
+    shared = given_settings(spec)
+    if spec.candidates:
+        contests = [_contest("Candidates", spec.candidates, shared, dataset, scheme, spec.repeats)]
+    elif spec.preset and "method" not in shared:
+        preset = PRESETS[spec.preset]
+        line_up = [Candidate(method=method) for method in (*preset.line_up, *(("contract",) if spec.rule else ()))]
+        contests = [_contest("The paper's line-up", line_up, shared, dataset, scheme, spec.repeats)]
+        for study in preset.studies:
+            splits = folds(dataset, min(study.folds, len(dataset.panel)), seed) if study.folds else scheme
+            repeats = min(spec.repeats, max(2, SIDE_STUDY_FITS // len(splits.splits)))
+            candidates = [Candidate.model_validate(settings) for settings in study.candidates]
+            contests.append(_contest(study.title, candidates, shared, dataset, splits, repeats))
+    else:
+        raise InputError("no_candidates", "A comparison needs `candidates`, or a `preset` and no `method`.")
+
+    entrants = contests[0].entrants
+    unread = set.intersection(*(inert_settings(shared, entrant.recipe) for entrant in entrants))
+    refuse_inert(unread, "any candidate")
+    notices = [notice for entrant in entrants for notice in check_recipe(entrant.recipe, dataset)]
+    budgets = [
+        _budget(entrant.recipe) for entrant in entrants if entrant.recipe.optimiser and not entrant.recipe.preset
+    ]
+    if budgets and max(budgets) > 1.1 * min(budgets):
+        message = f"The candidates' own swarm settings give them {min(budgets):,} to {max(budgets):,} evaluations."
+        notices.append(Notice("unequal_budgets", message))
+    return contests, list(dict.fromkeys(notices))
+
+
+def _contest(
+    title: str, candidates: list[Candidate], shared: Settings, dataset: Dataset, scheme: Scheme, repeats: int
+) -> Contest:
+    entrants: list[Entrant] = []
+    for candidate in candidates:
+        own = given_settings(candidate)
+        recipe = resolve(merge(shared, own), dataset)
+        label = candidate.label or _label(recipe, own)
+        refuse_inert(inert_settings(own, recipe), f"the candidate {label!r}")
+        if recipe.form == "changes" and not scheme.looks_ahead:
+            message = f"`folds` would let {label!r}, a model of changes, see its future. Set its `form` to levels."
+            raise InputError("folds_need_levels", message)
+        if recipe.optimiser and not recipe.preset and "iterations" not in own.get("swarm", {}):
+            recipe = _with_budget(recipe, evaluations("pso", Recipe.model_validate(shared).swarm))
+        if any(entrant.label == label for entrant in entrants):
+            raise InputError("candidate_repeated", f"Two candidates are called {label!r}. Give each its own `label`.")
+        entrants.append(Entrant(label, recipe, repeats if recipe.is_random else 1))
+    return Contest(title, scheme, entrants)
+
+
+def _label(recipe: Recipe, own: Settings) -> str:
+    details = []
+    for key, value in own.items():
+        if key in ("network", "swarm", "training", "changes", "miv", "svr", "gompertz"):
+            details += [f"{name}={inner}" for name, inner in value.items()]
+        elif key != "method":
+            details.append(key if isinstance(value, dict) else f"{key}={value}")
+    return f"{recipe.method} ({', '.join(details)})" if details else recipe.method
+
+
+def _budget(recipe: Recipe) -> int:
+    return evaluations(recipe.optimiser, recipe.swarm) if recipe.optimiser else 0
+
+
+def _with_budget(recipe: Recipe, budget: int) -> Recipe:
+    assert recipe.optimiser
+    iterations = iterations_for(recipe.optimiser, recipe.swarm, budget)
+    return recipe.model_copy(update={"swarm": recipe.swarm.model_copy(update={"iterations": iterations})})

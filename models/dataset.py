@@ -1,0 +1,231 @@
+"""From a table and a spec to the sorted arrays that methods learn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.cells import LARGEST, label_key
+from models.columns import choose_drivers, find_time, numbers_of, numeric_column
+from models.errors import InputError, Notice, listing
+from models.panel import Panel
+from models.schema import Floats, Ints, Mask
+from models.spec import MAX_DRIVERS, Spec
+from models.table import Cell, Column, Table
+from models.timeline import Timeline
+
+MIN_ROWS = 5
+MIN_SERIES_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Dataset:
+    panel: Panel
+    """A driver is NaN where the table has a gap. `training` fills gaps from the rows that it is given alone."""
+    file_rows: Ints
+    target: str
+    timeline: Timeline | None
+    group: str | None
+    group_labels: list[Cell]
+    constants: dict[str, Cell]
+    """Columns with one value throughout, of which the model can have learnt nothing."""
+    column_names: list[str]
+    warnings: list[Notice]
+
+    @cached_property
+    def complete(self) -> Mask:
+        """The rows that can be scored."""
+        complete: Mask = ~np.isnan(self.panel.drivers).any(axis=1)
+        return complete
+
+    def training(self, rows: Ints | None = None) -> Panel:
+        panel = self.panel if rows is None else self.panel.take(rows)
+        return panel if self.complete.all() else _fill_gaps(panel, timed=self.timeline is not None)
+
+    def label_of(self, row: int) -> tuple[Cell, Cell]:
+        """A row's time and group, as the user wrote them."""
+        time = self.timeline.label(self.panel.time[row]) if self.timeline else None
+        return time, self.group_labels[self.panel.group[row]]
+
+
+def build_dataset(table: Table, spec: Spec) -> Dataset:
+    target = numeric_column(table, spec.target, "target")
+    group = table.column(spec.group) if spec.group else None
+    named = None if spec.features is None else [numeric_column(table, name, "driver") for name in spec.features]
+    filtered = _filter_rows(table, spec)
+    time, warnings = _choose_time(table, spec, filtered, group)
+    keys = [column for column in (target, time, group) if column]
+    _refuse_double_use([*keys, *(column for column in named or [] if column is not time)])
+
+    rows = filtered[_present(keys, filtered)]
+    if len(rows) < len(filtered):
+        lacking = listing((np.setdiff1d(filtered, rows) + 1).tolist())
+        warnings.append(Notice("rows_left_out", f"Rows with no target, time or group are left out: {lacking}."))
+    codes, labels = _number_groups(group, rows)
+    if time and group and (lone := np.bincount(codes)[codes] < MIN_SERIES_ROWS).any():
+        names = listing(labels[code] for code in codes[lone])
+        warnings.append(Notice("short_groups", f"A group needs {MIN_SERIES_ROWS} rows. Left out: {names}."))
+        rows = rows[~lone]
+        codes, labels = _number_groups(group, rows)
+    if len(rows) < MIN_ROWS:
+        reasons = " ".join(notice.message for notice in warnings if notice.code in ("rows_left_out", "short_groups"))
+        message = f"Training needs at least {MIN_ROWS} rows, and {len(rows)} can be used. {reasons}"
+        raise InputError("too_few_rows", message.strip())
+
+    timeline, positions = None, None
+    if time:
+        cells = [time.values[row] for row in rows]
+        timeline = Timeline.of(replace(time, values=cells), codes)
+        positions = timeline.position(cells)
+        _refuse_repeated_times(table, time, group, rows)
+    others = [column for column in table.columns if not any(column is key for key in keys)]
+    candidates = [column for column in others if column.is_numeric] if named is None else named
+    drivers, notices = choose_drivers(candidates, rows, positions, codes, named=named is not None)
+    values = numbers_of(target)[rows]
+    _refuse_oversize({target.name: values, **drivers})
+
+    matrix = np.column_stack([*drivers.values(), np.empty((len(rows), 0))])
+    if timeline and positions is not None:
+        order = np.lexsort((positions, codes))
+        steps = np.round((positions[order] - timeline.start) / timeline.step, 9)
+    else:
+        # Sorted by content, so that no result depends on the order of the file.
+        order = np.lexsort((values, *matrix.T[::-1], codes))
+        steps = np.arange(len(rows), dtype=float)
+    return Dataset(
+        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers)),
+        file_rows=rows[order],
+        target=target.name,
+        timeline=timeline,
+        group=group.name if group else None,
+        group_labels=labels,
+        constants=_constants([column for column in others if column.name not in drivers], rows),
+        column_names=[column.name for column in table.columns],
+        warnings=[*warnings, *notices, *_gap_notices(drivers, rows, timed=time is not None)],
+    )
+
+
+def _filter_rows(table: Table, spec: Spec) -> Ints:
+    kept = np.ones(table.n_rows, dtype=bool)
+    for name, wanted in spec.filter.items():
+        column = table.column(name)
+        keys = {cell: label_key(cell) for cell in dict.fromkeys(column.values) if cell is not None}
+        chosen = {label_key(label) for label in (wanted if isinstance(wanted, list) else [wanted])}
+        if absent := chosen.difference(keys.values()):
+            message = f"No row has {listing(sorted(absent))} in {column.name!r}, which holds {listing(keys)}."
+            raise InputError("unknown_label", message, columns=[column.name])
+        kept &= [keys.get(cell) in chosen for cell in column.values]
+    return np.flatnonzero(kept)
+
+
+def _choose_time(table: Table, spec: Spec, rows: Ints, group: Column | None) -> tuple[Column | None, list[Notice]]:
+    if "time" in spec.model_fields_set:
+        return (table.column(spec.time) if spec.time else None), []
+    time = find_time(table, [spec.target, spec.group or "", *spec.filter, *(spec.features or [])])
+    if time is None:
+        return None, [Notice("no_time", "No column is plainly the time, so rows are taken as unordered. Set `time`.")]
+    rows = rows[_present([time], rows)]
+    if 2 * len(_repeats([time, group], rows)) > len(rows) and not _telling_apart(table, [time, group], rows):
+        message = f"{time.name!r} repeats throughout, so it is not taken as the time, and rows are taken as unordered."
+        return None, [Notice("no_time", message)]
+    return time, [
+        Notice("time_inferred", f"{time.name!r} is taken as the time. Set `time` to choose another, or null.")
+    ]
+
+
+def _refuse_double_use(columns: list[Column]) -> None:
+    names = [column.name for column in columns]
+    if twice := sorted({name for name in names if names.count(name) > 1}):
+        message = f"Named more than once among target, time, group and features: {listing(twice)}."
+        raise InputError("column_used_twice", message, columns=twice)
+
+
+def _present(columns: list[Column], rows: Ints) -> Mask:
+    present: Mask = np.logical_and.reduce([[cell is not None for cell in column.values] for column in columns])
+    return present[rows]
+
+
+def _number_groups(group: Column | None, rows: Ints) -> tuple[Ints, list[Cell]]:
+    """Numbers follow the labels' order, not the file's. Labels that differ only in case or padding are one."""
+    if group is None:
+        return np.zeros(len(rows), dtype=np.intp), [None]
+    cells = [group.values[row] for row in rows]
+    keys = {cell: label_key(cell) for cell in sorted(set(cells), key=str)}
+    labels = dict(sorted(((key, cell) for cell, key in keys.items()), key=lambda pair: pair[0]))
+    numbers = {key: number for number, key in enumerate(labels)}
+    return np.array([numbers[keys[cell]] for cell in cells], dtype=np.intp), list(labels.values())
+
+
+def _repeats(keys: list[Column | None], rows: Ints) -> Ints:
+    """The rows whose keys an earlier row already has."""
+    codes = np.zeros(len(rows), dtype=np.intp)
+    for column in keys:
+        codes = np.unique(codes * len(rows) + _number_groups(column, rows)[0], return_inverse=True)[1]
+    return np.delete(rows, np.unique(codes, return_index=True)[1])
+
+
+def _telling_apart(table: Table, keys: list[Column | None], rows: Ints) -> list[str]:
+    """The label columns that would split rows with equal keys into series."""
+    labels = [
+        column
+        for column in table.columns
+        if column.type in ("text", "integer") and 1 < len({column.values[row] for row in rows}) <= len(rows) / 2
+    ][:20]
+    if alone := [column.name for column in labels if not len(_repeats([*keys, column], rows))]:
+        return alone
+    texts = [column for column in labels if column.type == "text" and not any(column is key for key in keys)]
+    return [] if len(_repeats([*keys, *texts], rows)) else [column.name for column in texts]
+
+
+def _refuse_repeated_times(table: Table, time: Column, group: Column | None, rows: Ints) -> None:
+    if not len(repeats := _repeats([time, group], rows)):
+        return
+    where = f" for {group.values[repeats[0]]!r}" if group else ""
+    labels = _telling_apart(table, [time, group], rows)
+    advice = f"Use {listing(labels)} as `group` or in `filter`" if labels else "Remove the repeats"
+    raise InputError(
+        "repeated_time",
+        f"{time.name!r} has {time.values[repeats[0]]} more than once{where}. {advice}, or set `time` to null.",
+        rows=repeats + 1,
+        columns=[time.name],
+    )
+
+
+def _refuse_oversize(columns: dict[str, Floats]) -> None:
+    if len(columns) - 1 > MAX_DRIVERS:
+        message = (
+            f"The limit is {MAX_DRIVERS} drivers, and the table has {len(columns) - 1}. Choose some in `features`."
+        )
+        raise InputError("too_many_drivers", message)
+    if huge := [name for name, values in columns.items() if np.nanmax(np.abs(values)) > LARGEST]:
+        raise InputError("not_a_number", f"{listing(huge)} holds numbers above {LARGEST:g} in size.", columns=huge)
+
+
+def _constants(columns: list[Column], rows: Ints) -> dict[str, Cell]:
+    def is_constant(cells: list[Cell]) -> bool:
+        return cells[rows[0]] is not None and all(cells[row] == cells[rows[0]] for row in rows)
+
+    return {column.name: column.values[rows[0]] for column in columns if is_constant(column.values)}
+
+
+def _gap_notices(drivers: dict[str, Floats], rows: Ints, *, timed: bool) -> list[Notice]:
+    gaps = {name: np.isnan(values) for name, values in drivers.items() if np.isnan(values).any()}
+    if not gaps:
+        return []
+    rule = "by a straight line between their neighbours, or the nearest value" if timed else "with the median"
+    filled = (rows[np.logical_or.reduce(list(gaps.values()))] + 1).tolist()
+    message = f"Gaps in {listing(gaps)} are filled {rule}. These rows train but are not scored: {listing(filled)}."
+    return [Notice("gaps_filled", message)]
+
+
+def _fill_gaps(panel: Panel, *, timed: bool) -> Panel:
+    drivers = panel.drivers.copy()
+    for values in drivers.T:
+        gaps = np.isnan(values)
+        fallback = 0.0 if gaps.all() else np.median(values[~gaps])
+        for series in np.unique(panel.series[gaps]) if timed else ():
+            rows = slice(panel.first_rows[series], panel.last_rows[series] + 1)
+            if (known := ~gaps[rows]).any():
+                values[rows] = np.interp(panel.time[rows], panel.time[rows][known], values[rows][known])
+        values[np.isnan(values)] = fallback
+    return replace(panel, drivers=drivers)

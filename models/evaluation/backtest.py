@@ -1,0 +1,102 @@
+"""Predicting each split's scored rows from a model that was fitted without them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.dataset import Dataset
+from models.evaluation.splits import Scheme, Split
+from models.fitting import derive_seed, learn
+from models.learnt import Learnt
+from models.methods.base import Run, Tick
+from models.methods.catalog import MEAN, method_of
+from models.panel import Panel, Paths
+from models.paths import project_drivers, rows_before
+from models.schema import Floats, Ints
+from models.spec import Recipe
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A scheme's splits, made ready once for every method that is scored on them."""
+
+    dataset: Dataset
+    scheme: Scheme
+    training: list[Panel]
+    actual: Floats
+    elapsed: Floats
+    """Steps from the series' last fitted row to each scored row; 1 where there is no such row."""
+    projected_drivers: list[Floats] | None
+
+    @property
+    def horizon(self) -> Ints:
+        return np.maximum(1, np.round(self.elapsed)).astype(np.intp)
+
+    def runs(self, seed: int) -> list[Run]:
+        return [Run(panel, derive_seed(seed, 0, number)) for number, panel in enumerate(self.training)]
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """Predictions for a scheme's scored rows."""
+
+    true_drivers: Floats
+    projected_drivers: Floats | None
+
+
+def prepare(dataset: Dataset, scheme: Scheme) -> Trial:
+    panel = dataset.panel
+    training = [dataset.training(split.train) for split in scheme.splits]
+    elapsed, projected = [np.empty(0)], []
+    for split, history in zip(scheme.splits, training, strict=True):
+        time = panel.time[split.test]
+        origin = rows_before(history, panel.group[split.test], time) if scheme.looks_ahead else np.full(len(time), -1)
+        elapsed.append(np.where(origin >= 0, time - history.time[origin], 1))
+        if (origin >= 0).all():
+            projected.append(project_drivers(history, origin, time[:, None])[:, 0])
+    can_project = scheme.looks_ahead and len(projected) == len(training)
+    actual = panel.target[scheme.scored]
+    return Trial(dataset, scheme, training, actual, np.concatenate(elapsed), projected if can_project else None)
+
+
+def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -> Guesses:
+    panel = trial.dataset.panel
+    true, projected = [np.empty(0)], [np.empty(0)]
+    for number, (split, learnt) in enumerate(zip(trial.scheme.splits, learnts, strict=True)):
+        group, time = panel.group[split.test], panel.time[split.test]
+        if method_of(learnt.recipe).steps_by_round:
+            true.append(_predict_round_by_round(learnt, panel, split))
+        else:
+            true.append(learnt.predict(group, time, panel.drivers[split.test]))
+        if projecting and trial.projected_drivers is not None:
+            projected.append(learnt.predict(group, time, trial.projected_drivers[number]) if learnt.kept else true[-1])
+    has_projected = projecting and trial.projected_drivers is not None
+    return Guesses(np.concatenate(true), np.concatenate(projected) if has_projected else None)
+
+
+def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:
+    linear = Recipe(method="linear", form="levels")
+    if trial.scheme.looks_ahead:
+        naive, drift = Recipe(method="naive", form="changes"), Recipe(method="drift", form="changes")
+        entrants = {"naive": (naive, None), "drift": (drift, None), "linear": (linear, None)}
+    else:
+        entrants = {"mean": (linear, MEAN), "linear": (linear, None)}
+    runs = [Run(panel, 0) for panel in trial.training]
+    return {
+        name: guess(trial, learn(runs, recipe, tick, timed=trial.scheme.looks_ahead, method=method))
+        for name, (recipe, method) in entrants.items()
+    }
+
+
+def _predict_round_by_round(learnt: Learnt, panel: Panel, split: Split) -> Floats:
+    group = panel.group[split.test]
+    origin = rows_before(learnt.history, group, panel.time[split.test])
+    if (origin < 0).any():
+        return np.full(len(origin), np.nan)
+    # A series' scored rows are adjacent and in time order, so a path is the stretch of them that ends at its row.
+    last = np.arange(len(group))
+    first = np.searchsorted(origin, origin)
+    visited = split.test[np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])]
+    paths = Paths(origin, group, panel.time[visited], panel.drivers[:, learnt.kept][visited])
+    return learnt.bounds.hold(learnt.forecaster(paths)[:, -1])

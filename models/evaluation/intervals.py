@@ -1,0 +1,152 @@
+"""Prediction intervals from out-of-sample errors.
+
+Half an interval's width is multiplier(level) * scale(series) * steps ** growth, in logs for a positive series.
+"""
+
+import numpy as np
+from pydantic import Field
+
+from models.evaluation.backtest import Guesses, Trial
+from models.panel import Panel
+from models.schema import Array, Floats, Frozen, Ints
+
+LEVELS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])  # fmt: skip
+TAIL_FREEDOM = 5  # forecast errors have heavy tails: assume Student's t with at most so many degrees of freedom
+PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1
+PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
+LARGEST_LOG_ERROR = 2.0
+
+
+class Calibration(Frozen):
+    in_logs: bool
+    scale: Array
+    """The mean absolute error one step ahead, by group number. The last serves groups that were not seen."""
+    projection_scale: Array
+    """The same for the part of the error that comes from projecting the drivers."""
+    growth: float = Field(ge=0, le=2)
+    levels: Array
+    multipliers: Array
+    """At each of `levels`; interpolate between them."""
+    errors: float
+    """About how many independent errors stand behind it."""
+    horizon: float
+    """The most steps ahead that were tested."""
+
+    def multiplier(self, level: float) -> float:
+        return float(np.interp(level, self.levels, self.multipliers))
+
+    def interval(self, values: Floats, widths: Floats, elapsed: Floats | None) -> tuple[Floats, Floats]:
+        """`widths` are half-widths one step ahead."""
+        if elapsed is not None:
+            widths = widths * np.maximum(elapsed, 1) ** self.growth
+        if not self.in_logs:
+            return values - widths, values + widths
+        factor = np.exp(np.minimum(widths, 30))
+        return values / factor, values * factor
+
+
+def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: bool) -> Calibration:
+    usable = np.isfinite(guesses.true_drivers)
+    actual, predicted, elapsed = (
+        trial.actual[usable],
+        guesses.true_drivers[usable],
+        np.maximum(trial.elapsed[usable], 1),
+    )
+    rows = trial.scheme.scored[usable]
+    looks_ahead = trial.scheme.looks_ahead
+    in_logs = stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted))
+    errors = _distance(actual, predicted, in_logs=in_logs)
+    group, groups = panel.group[rows], int(panel.group.max()) + 1
+    # Origins that score the same row err together, so a row counts once however often it is scored.
+    weights = 1 / np.bincount(rows)[rows]
+
+    if looks_ahead:
+        volatility = _volatility(panel, in_logs=in_logs)
+        growth = _growth(errors / volatility[group], elapsed)
+    else:
+        volatility, growth = np.full(groups, panel.target.std() if not len(errors) else 1.0), 0.0
+        group = np.zeros_like(group)
+
+    def scale_of(distances: Floats) -> Floats:
+        scale = _scales(distances / elapsed**growth, weights, group, volatility, prior_is_evidence=looks_ahead)
+        return np.append(scale, scale.mean()) if looks_ahead else np.full(groups + 1, scale[0])
+
+    scale = scale_of(errors)
+    projection_scale = np.zeros_like(scale)
+    if guesses.projected_drivers is not None and len(errors):
+        shifts = np.nan_to_num(_distance(guesses.projected_drivers[usable], predicted, in_logs=in_logs), posinf=0)
+        projection_scale = scale * np.mean(shifts / (scale[group] * elapsed**growth))
+    independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
+    observed = np.empty(0) if looks_ahead else errors / (scale[0] or 1)
+    return Calibration(
+        in_logs=in_logs,
+        scale=scale,
+        projection_scale=projection_scale,
+        growth=growth,
+        levels=LEVELS,
+        multipliers=_multipliers(independent, observed),
+        errors=independent,
+        horizon=elapsed.max(initial=0),
+    )
+
+
+def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:
+    distance: Floats = (
+        np.minimum(np.abs(np.log(first / second)), LARGEST_LOG_ERROR) if in_logs else np.abs(first - second)
+    )
+    return distance
+
+
+def _logs_are_tighter(actual: Floats, predicted: Floats) -> bool:
+    if not len(actual):
+        return False
+    relative = _distance(actual, predicted, in_logs=True).mean() * np.exp(np.log(actual).mean())
+    return bool(relative < np.abs(actual - predicted).mean())
+
+
+def _volatility(panel: Panel, *, in_logs: bool) -> Floats:
+    """How far each series' change typically lies from its usual change: a guess at the error before any backtest."""
+    rows = np.flatnonzero(panel.position > 0)
+    level = np.log(panel.target) if in_logs else panel.target
+    gaps, group = panel.time[rows] - panel.time[rows - 1], panel.group[rows]
+    changes, counts = level[rows] - level[rows - 1], np.bincount(group)
+    usual = np.bincount(group, changes) / np.bincount(group, gaps)
+    surprises = np.bincount(group, np.abs(changes - usual[group] * gaps) / np.sqrt(gaps))
+    # The usual change uses up one change; a quarter of its size stands in, so that one change alone has a spread.
+    volatility: Floats = (surprises + np.abs(usual) / 4) / counts
+    return np.maximum(volatility, volatility.mean() / 10 if in_logs else 0) + 1e-150
+
+
+def _growth(errors: Floats, elapsed: Floats) -> float:
+    """The power of the horizon that the errors follow, shrunk toward the usual one."""
+    steps, inverse, counts = np.unique(np.round(elapsed), return_inverse=True, return_counts=True)
+    means = np.bincount(inverse, errors) / counts
+    if len(steps) < 2 or not means.all():
+        return PRIOR_GROWTH
+    slope = np.polyfit(np.log(steps), np.log(means), 1, w=np.sqrt(counts))[0]
+    trust = len(errors) / (len(errors) + 100)
+    return float(np.clip(trust * slope + (1 - trust) * PRIOR_GROWTH, 0.3, 1.1))
+
+
+def _scales(errors: Floats, weights: Floats, group: Ints, volatility: Floats, *, prior_is_evidence: bool) -> Floats:
+    """Each series' mean error, shrunk toward its volatility times the pool's ratio of error to volatility."""
+    prior = PRIOR_ERRORS if prior_is_evidence or not len(errors) else 0
+    ratio = ((weights * errors / volatility[group]).sum() + prior) / (weights.sum() + prior)
+    totals, counts = (np.bincount(group, values, minlength=len(volatility)) for values in (weights * errors, weights))
+    scale: Floats = (totals + PRIOR_ERRORS * ratio * volatility) / (counts + PRIOR_ERRORS)
+    return scale
+
+
+def _multipliers(independent: float, observed: Floats) -> Floats:
+    """Quantiles of the absolute error over its mean: as observed where enough errors lie beyond, else as assumed."""
+    from scipy.special import stdtrit
+
+    mean_absolute = 0.949  # of Student's t with TAIL_FREEDOM degrees of freedom
+    freedom = 1 / (1 / TAIL_FREEDOM + 1 / (2 * max(independent, 1)))
+    assumed: Floats = stdtrit(freedom, (1 + LEVELS) / 2) / mean_absolute
+    if not len(observed):
+        return assumed
+    beyond = len(observed) * (1 - LEVELS)
+    trust = beyond**2 / (beyond**2 + 25)
+    quantiles = np.quantile(observed, np.minimum(1, LEVELS * (1 + 1 / len(observed))))
+    return np.maximum.accumulate(trust * quantiles + (1 - trust) * np.maximum(assumed, quantiles))

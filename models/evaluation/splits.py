@@ -1,0 +1,111 @@
+"""Every division of a table into rows to fit and rows to score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from models.dataset import MIN_SERIES_ROWS, Dataset
+from models.errors import InputError
+from models.paths import SLACK
+from models.schema import Floats, Ints, Mask
+
+SchemeName = Literal["rolling", "folds", "holdout"]
+
+ORIGINS = 8
+DEFAULT_FOLDS = 5
+MIN_FITTED_ROWS = 3
+LONG_SERIES = 60  # times; beyond this a backtest looks 12 steps ahead instead of 5
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Ints
+    test: Ints
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: SchemeName
+    description: str
+    splits: list[Split]
+    looks_ahead: bool
+    """Whether the scored rows follow the fitted ones in time."""
+
+    @cached_property
+    def scored(self) -> Ints:
+        """The scored rows, split after split. Rolling origins score a row once from each origin."""
+        return np.concatenate([np.empty(0, dtype=np.intp), *(split.test for split in self.splits)])
+
+
+def rolling_origins(dataset: Dataset) -> Scheme:
+    """Up to eight of the latest origins, spread further apart in a long table."""
+    time = dataset.panel.time
+    times = np.unique(time)
+    horizon = 12 if len(times) > LONG_SERIES else 5
+    stride = int(np.clip(len(times) // (4 * ORIGINS), 1, horizon))
+    splits = []
+    for origin in np.arange(len(times) - 1 - stride, -1, -stride)[: 4 * ORIGINS]:
+        reach = max(times[origin] + horizon, times[origin + 1]) + SLACK
+        if split := _forward_split(dataset, time <= times[origin], time <= reach):
+            splits.append(split)
+        if len(splits) == ORIGINS:
+            break
+    description = f"{len(splits)} rolling origins, each forecasting up to {horizon} steps ahead"
+    return Scheme("rolling", description, splits[::-1], looks_ahead=True)
+
+
+def folds(dataset: Dataset, count: int, seed: int) -> Scheme:
+    rows = len(dataset.panel)
+    if count > rows or rows - -(-rows // count) < MIN_FITTED_ROWS:
+        raise InputError("too_few_rows", f"{rows} rows cannot make {count} folds that each fit {MIN_FITTED_ROWS} rows.")
+    fold = np.random.default_rng(seed).permutation(rows) % count
+    splits = [_split(dataset, fold != number, fold == number) for number in range(count)]
+    scorable = [split for split in splits if len(split.test)]
+    return Scheme("folds", f"{count}-fold cross-validation", scorable, looks_ahead=False)
+
+
+def holdout(dataset: Dataset, count: int, *, in_file_order: bool) -> Scheme:
+    timed = dataset.timeline is not None
+    if in_file_order or not timed:
+        fitted, what = _before_last(dataset.file_rows, count), "rows of the file"
+        split = _split(dataset, fitted, ~fitted) if fitted.sum() >= MIN_FITTED_ROWS else None
+    else:
+        fitted, what = _before_last(dataset.panel.time, count), "times"
+        split = _forward_split(dataset, fitted, ~fitted)
+    if split is None or not len(split.test):
+        raise InputError(
+            "too_few_rows",
+            f"Holding out the last {count} {what} must leave at least {MIN_FITTED_ROWS} rows to fit, "
+            "and a complete row of the same series to score.",
+        )
+    return Scheme("holdout", f"the last {count} {what}, held out", [split], looks_ahead=timed)
+
+
+def latest_fifth(time: Floats, seed: int, *, timed: bool) -> Mask:
+    """The rows on which a choice made inside a training set is judged. Without time they are drawn at random."""
+    order = time if timed else np.random.default_rng(seed).permutation(len(time))
+    return ~_before_last(order, max(1, len(np.unique(order)) // 5))
+
+
+def _before_last(order: Floats | Ints, count: int) -> Mask:
+    distinct = np.unique(order)
+    before: Mask = order < distinct[max(0, len(distinct) - count)]
+    return before
+
+
+def _split(dataset: Dataset, fitted: Mask, scored: Mask) -> Split:
+    return Split(np.flatnonzero(fitted), np.flatnonzero(scored & dataset.complete))
+
+
+def long_enough(group: Ints, fitted: Mask) -> Mask:
+    """The rows of those series that have enough fitted rows to show a change."""
+    enough: Mask = np.bincount(group, weights=fitted)[group] >= MIN_SERIES_ROWS
+    return enough
+
+
+def _forward_split(dataset: Dataset, fitted: Mask, within_reach: Mask) -> Split | None:
+    started = long_enough(dataset.panel.group, fitted)
+    split = _split(dataset, fitted & started, ~fitted & within_reach & started)
+    return split if len(split.train) >= MIN_FITTED_ROWS and len(split.test) else None

@@ -1,0 +1,69 @@
+"""Checking a model that comes from outside. It is data: nothing in it runs, and it must hold together."""
+
+import numpy as np
+from pydantic import ValidationError
+
+from models.cells import LARGEST, label_key
+from models.errors import InputError
+from models.model import Model, load_model
+from models.prediction import Predictor
+from models.table import name_key
+
+
+def import_model(data: bytes) -> Model:
+    try:
+        model = load_model(data)
+    except ValidationError as error:
+        faults = error.errors(include_input=False, include_url=False)
+        if any(fault["loc"] == ("format_version",) for fault in faults):
+            raise _invalid("its format_version is not one that this release knows") from None
+        raise _invalid(f"{'.'.join(map(str, faults[0]['loc'])):.200}: {faults[0]['msg']:.200}".lstrip(": ")) from None
+    try:
+        _check_shapes(model)
+        _try_every_group(model)
+    except (ValueError, LookupError, ArithmeticError, TypeError, InputError) as error:
+        raise _invalid(f"its parts do not fit together ({error!s:.200})") from None
+    return model
+
+
+def _invalid(reason: str) -> InputError:
+    return InputError("invalid_model", f"This is not a usable swarmcast model: {reason}.")
+
+
+def _check_shapes(model: Model) -> None:
+    card, calibration, panel, groups = model.card, model.calibration, model.panel(), len(model.group_labels)
+    names = [name for name in (*card.features, *model.unused_columns, card.time, card.group) if name]
+    timed = model.timeline is not None
+    floor, ceiling = model.bounds.floor, model.bounds.ceiling
+    checks = {
+        "history": len(panel) > 0 and panel.target.shape == panel.time.shape == panel.group.shape,
+        "history.group": panel.group.min() >= 0 and panel.group.max() < groups and (np.diff(panel.group) >= 0).all(),
+        "history.time": (np.diff(panel.time)[panel.position[1:] > 0] > 0).all(),
+        "history.target": np.abs(panel.target).max() <= LARGEST,
+        "group_labels": len(set(map(label_key, model.group_labels))) == groups and (card.group or groups == 1),
+        "timeline": card.time == (model.timeline and model.timeline.name) and (timed or card.form == "levels"),
+        "series": not timed or len(panel.first_rows) == groups,
+        "columns": len(set(map(name_key, names))) == len(names),
+        "evaluations": card.evaluations and all(each.scheme in model.backtests for each in card.evaluations),
+        "bounds": floor is None or ceiling is None or floor <= ceiling,
+        "calibration.in_logs": not calibration.in_logs or (floor or 0) > 0,
+        "calibration.scale": calibration.scale.shape == calibration.projection_scale.shape == (groups + 1,),
+        "calibration.multipliers": min(calibration.scale.min(), calibration.multipliers.min()) >= 0,
+    }
+    if failed := [name for name, holds in checks.items() if not holds]:
+        raise ValueError(", ".join(failed))
+
+
+@np.errstate(all="ignore")
+def _try_every_group(model: Model) -> None:
+    """Arrays of the wrong shape cannot answer for the step after each series' last row."""
+    predictor = Predictor(model)
+    history, card = predictor.history, model.card
+    rows = np.append(history.last_rows, history.last_rows[0])
+    columns = dict(zip(card.features, history.drivers[rows].T.tolist(), strict=True))
+    if card.group:
+        columns[card.group] = [model.group_labels[number] for number in history.group[rows]]
+    if card.time:
+        columns[card.time] = [None] * len(rows)
+    if predictor.predict(columns).value.shape != rows.shape:
+        raise ValueError("fitted")

@@ -1,0 +1,34 @@
+"""The forecasts that need no model, and that any model has to beat."""
+
+from typing import Literal
+
+import numpy as np
+
+from models.methods.base import Fitted, Forecaster
+from models.panel import Panel, Paths
+from models.schema import Floats
+from models.spec import Recipe
+
+
+class StraightLine(Fitted):
+    """The origin's value, carried on at no slope, the series' mean slope so far, or its latest slope."""
+
+    kind: Literal["straight-line"] = "straight-line"
+    slope: Literal["naive", "drift", "last-change"]
+
+    def bind(self, history: Panel) -> Forecaster:
+        back = {"naive": 0, "drift": history.position, "last-change": np.minimum(history.position, 1)}[self.slope]
+        earlier = np.arange(len(history)) - back
+        elapsed = history.time - history.time[earlier]
+        slopes = (history.target - history.target[earlier]) / np.where(elapsed > 0, elapsed, 1)
+
+        def forecast(paths: Paths) -> Floats:
+            origin = paths.origin[:, None]
+            values: Floats = history.target[origin] + slopes[origin] * (paths.time - history.time[origin])
+            return values
+
+        return forecast
+
+
+def fit_straight_line(panel: Panel, recipe: Recipe) -> StraightLine:
+    return StraightLine.model_validate({"slope": recipe.method})

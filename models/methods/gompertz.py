@@ -1,0 +1,131 @@
+"""Saturation with lagged adjustment, after Dargay, Gately and Sommer (2007).
+
+Each step closes a share of the gap to the long-run level, saturation * exp(-depth * exp(-rate * income)).
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from models.errors import InputError, Notice
+from models.methods.base import Fitted, Forecaster
+from models.panel import Panel, Paths
+from models.schema import Array, Floats
+from models.spec import Recipe
+
+MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest value seen
+
+
+class Gompertz(Fitted):
+    """Arrays hold one value for each series. Income is measured from `income_start`."""
+
+    kind: Literal["gompertz"] = "gompertz"
+    income: str | None
+    """Time, when null."""
+    population: str | None
+    saturation: Array
+    depth: Array
+    rate: Array
+    adjustment: Array
+    income_start: Array
+
+    def bind(self, history: Panel) -> Forecaster:
+        names = history.driver_names
+        per_head = history.target / _pick(self.population, names, history.drivers, np.ones(len(history)))
+
+        def forecast(paths: Paths) -> Floats:
+            series = history.series[paths.origin, None]
+            income = _pick(self.income, names, paths.drivers, paths.time) - self.income_start[series]
+            long_run = _long_run(self.saturation[series], self.depth[series], self.rate[series], income)
+            kept = (1 - self.adjustment[series]) ** np.diff(paths.time, prepend=history.time[paths.origin, None])
+            values, level = np.empty_like(long_run), per_head[paths.origin]
+            for point in range(values.shape[1]):
+                level = values[:, point] = _adjust(level, long_run[:, point], kept[:, point])
+            return values * _pick(self.population, names, paths.drivers, np.ones(1))
+
+        return forecast
+
+
+def _pick(name: str | None, names: tuple[str, ...], drivers: Floats, otherwise: Floats) -> Floats:
+    return otherwise if name is None else drivers[..., names.index(name)]
+
+
+def _long_run(saturation: Floats, depth: Floats, rate: Floats, income: Floats) -> Floats:
+    level: Floats = saturation * np.exp(-depth * np.exp(np.minimum(-rate * income, 50)))
+    return level
+
+
+def _adjust(level: Floats, long_run: Floats, kept: Floats) -> Floats:
+    return kept * level + (1 - kept) * long_run
+
+
+def gompertz_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
+    return [name for name in (_income(recipe, names), recipe.gompertz.population) if name]
+
+
+def _income(recipe: Recipe, names: tuple[str, ...]) -> str | None:
+    others = [name for name in names if name != recipe.gompertz.population]
+    return recipe.gompertz.income or (others[0] if len(others) == 1 else None)
+
+
+def _per_head(panel: Panel, recipe: Recipe) -> Floats:
+    return panel.target / _pick(recipe.gompertz.population, panel.driver_names, panel.drivers, np.ones(1))
+
+
+def fit_gompertz(panel: Panel, recipe: Recipe) -> Gompertz:
+    income = _income(recipe, panel.driver_names)
+    columns = np.array(
+        [_per_head(panel, recipe), _pick(income, panel.driver_names, panel.drivers, panel.time), panel.time]
+    )
+    fits = [
+        _fit_series(series[0], series[1], series[2], recipe.gompertz.saturation)
+        for series in np.split(columns, panel.first_rows[1:], axis=1)
+    ]
+    saturation, depth, rate, adjustment, start = np.array(fits).T
+    return Gompertz(
+        income=income,
+        population=recipe.gompertz.population,
+        saturation=saturation,
+        depth=depth,
+        rate=rate,
+        adjustment=adjustment,
+        income_start=start,
+    )
+
+
+def _fit_series(level: Floats, income: Floats, time: Floats, saturation: float | None) -> list[float]:
+    """Bounded least squares on the relative error one row ahead, in units free of the table's."""
+    from scipy.optimize import least_squares
+
+    top, start, span = level.max(), income.min(), np.ptp(income) or 1.0
+    level, income, gaps = level / top, (income - start) / span, np.diff(time)
+
+    def errors(guess: Floats) -> Floats:
+        height = np.asarray(saturation / top) if saturation else guess[3]
+        long_run = _long_run(height, guess[0], guess[1], income[1:])
+        relative: Floats = _adjust(level[:-1], long_run, (1 - guess[2]) ** gaps) / level[1:] - 1
+        return relative
+
+    free = 3 if saturation else 4
+    low, high = [1e-6, 1e-6, 0.01, 1.0][:free], [50, 50, 1 - 1e-9, MOST_HEADROOM][:free]
+    starts = [[np.clip(np.log(height / level[0]), 0.01, 49), 1.0, 0.5, height][:free] for height in (1.2, 3.0)]
+    best = min((least_squares(errors, guess, bounds=(low, high)) for guess in starts), key=lambda fit: fit.cost).x
+    return [saturation or best[3] * top, best[0], best[1] / span, best[2], start]
+
+
+def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
+    settings = recipe.gompertz
+    heads = _pick(settings.population, panel.driver_names, panel.drivers, np.ones(1))
+    if (panel.target <= 0).any() or (heads <= 0).any():
+        raise InputError("method_unsuited", "gompertz needs a positive target, and a positive population if given.")
+    highest = _per_head(panel, recipe).max()
+    if settings.saturation and settings.saturation < highest:
+        message = f"gompertz.saturation is {settings.saturation:g}, but the table already reaches {highest:g}."
+        raise InputError("method_unsuited", message)
+    notices = []
+    if not settings.saturation:
+        message = "A short series barely shows where it will level off. Give gompertz.saturation if you know it."
+        notices.append(Notice("saturation_fitted", message))
+    if _income(recipe, panel.driver_names) is None:
+        notices.append(Notice("gompertz_on_time", "The curve rises with time. Set gompertz.income to use a driver."))
+    return notices

@@ -1,0 +1,63 @@
+"""A spec checked against its table, ready to run."""
+
+import secrets
+from dataclasses import dataclass
+
+from models.contests import Contest, plan_contests
+from models.dataset import Dataset, build_dataset
+from models.errors import InputError, Notice
+from models.evaluation.splits import DEFAULT_FOLDS, Scheme, folds, holdout, rolling_origins
+from models.presets import PAPER_TEST_ROWS
+from models.recipes import check_recipe, given_settings, inert_settings, refuse_inert, resolve
+from models.spec import Recipe, Spec
+from models.table import Table
+from models.workload import check_contests, check_training
+
+
+@dataclass(frozen=True)
+class Problem:
+    spec: Spec
+    """With its seed filled in. Posing it again gives the same problem."""
+    seed: int
+    dataset: Dataset
+    recipe: Recipe
+    """A training job's; a comparison has its contests' instead."""
+    schemes: list[Scheme]
+    """Those that the spec asks for, then the one that suits the table."""
+    contests: list[Contest]
+    warnings: list[Notice]
+
+
+def pose(table: Table, spec: Spec) -> Problem:
+    dataset = build_dataset(table, spec)
+    seed = secrets.randbelow(2**31) if spec.seed is None else spec.seed
+    schemes = _choose_schemes(spec, dataset, seed)
+    if spec.kind == "compare":
+        contests, notices = plan_contests(spec, dataset, schemes[0], seed)
+        check_contests(contests, dataset)
+        recipe = contests[0].entrants[0].recipe
+    else:
+        contests, given = [], given_settings(spec)
+        recipe = resolve(given, dataset)
+        unread = inert_settings(given, recipe) | (spec.model_fields_set & {"candidates", "repeats"})
+        refuse_inert(unread, f"training {recipe.method} on {recipe.form}")
+        if spec.folds and recipe.form == "changes":
+            raise InputError("folds_need_levels", "`folds` would let a model of changes see its future. Use `holdout`.")
+        notices = check_recipe(recipe, dataset)
+        check_training(recipe, dataset, schemes)
+    # Columns that were found are not written back, so that the worker finds them again and repeats the warnings.
+    resolved = spec.model_copy(update={"seed": seed})
+    return Problem(resolved, seed, dataset, recipe, schemes, contests, [*dataset.warnings, *notices])
+
+
+def _choose_schemes(spec: Spec, dataset: Dataset, seed: int) -> list[Scheme]:
+    if spec.kind == "compare" and spec.holdout and spec.folds:
+        raise InputError("two_schemes", "A comparison ranks on one set of splits. Give `holdout` or `folds`.")
+    schemes = []
+    if spec.holdout or (spec.preset and not spec.folds):
+        schemes.append(holdout(dataset, spec.holdout or PAPER_TEST_ROWS, in_file_order=spec.preset is not None))
+    if spec.folds or dataset.timeline is None:
+        schemes.append(folds(dataset, spec.folds or DEFAULT_FOLDS, seed))
+    if dataset.timeline:
+        schemes.append(rolling_origins(dataset))
+    return schemes

@@ -1,0 +1,105 @@
+"""Years, round numbers and dates, as positions on one line."""
+
+import calendar
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from models.cells import to_numbers
+from models.errors import InputError
+from models.schema import Floats, Frozen, Ints
+from models.table import Cell, Column
+
+DAYS_PER_YEAR = 365.25
+LONGEST_MONTH = 31
+
+
+class Timeline(Frozen):
+    """A position is a number of years, or of rounds. Methods see steps: `(position - start) / step`."""
+
+    name: str
+    unit: Literal["year", "round", "month", "day"]
+    """`month` and `day` are dates. Dates a month or more apart count in months, so that all months are equal."""
+    start: float = 0.0
+    step: float = Field(1.0, gt=0)
+
+    @classmethod
+    def of(cls, column: Column, group: Ints | None = None) -> Self:
+        """Measure a column. `group` says which series each of its cells belongs to."""
+        cells = [cell for cell in column.values if cell is not None]
+        if column.type == "text" or not cells:
+            raise InputError(
+                "time_not_readable",
+                f"The time column {column.name!r} must hold years, round numbers or dates.",
+                columns=[column.name],
+            )
+        line = cls(name=column.name, unit="day" if column.type == "date" else _numeric_unit(column.name, cells))
+        positions = line.position(cells)
+        gap = _median_gap(positions, group)
+        if line.unit == "day" and gap * DAYS_PER_YEAR > 27.5:
+            line = cls(name=column.name, unit="month")
+            positions = line.position(cells)
+            gap = max(1, round(12 * _median_gap(positions, group))) / 12
+        return cls(name=line.name, unit=line.unit, start=float(positions.min()), step=gap)
+
+    @property
+    def is_dated(self) -> bool:
+        return self.unit in ("month", "day")
+
+    def position(self, cells: Sequence[Cell]) -> Floats:
+        if not self.is_dated:
+            return to_numbers([cells], [self.name])[:, 0]
+        return np.array([self._date_position(cell, row) for row, cell in enumerate(cells, 1)])
+
+    def steps(self, cells: Sequence[Cell]) -> Floats:
+        return (self.position(cells) - self.start) / self.step
+
+    def label(self, steps: float) -> int | float | str:
+        """The time as a user writes it."""
+        position = self.start + float(steps) * self.step
+        if not self.is_dated:
+            position = round(position, 9)
+            return int(position) if position.is_integer() else position
+        try:
+            if self.unit == "day":
+                return date.fromordinal(round(position * DAYS_PER_YEAR)).isoformat()
+            months, day = divmod(round(position * 12 * LONGEST_MONTH), LONGEST_MONTH)
+            year, month = divmod(months, 12)
+            return date(year, month + 1, min(day + 1, calendar.monthrange(year, month + 1)[1])).isoformat()
+        except (ValueError, OverflowError):
+            raise InputError("bad_time", "That time lies beyond the year 9999.", columns=[self.name]) from None
+
+    def _date_position(self, cell: Cell, row: int) -> float:
+        try:
+            day = date.fromisoformat(f"{cell}-01" if len(str(cell)) == len("2030-06") else str(cell))
+        except ValueError:
+            message = f"{self.name!r} takes dates such as 2030-06-30, not {cell!r:.40}."
+            raise InputError("bad_time", message, rows=[row], columns=[self.name]) from None
+        if self.unit == "day":
+            return day.toordinal() / DAYS_PER_YEAR
+        ends_month = day.day == calendar.monthrange(day.year, day.month)[1]
+        return day.year + (day.month - 1 + ((LONGEST_MONTH if ends_month else day.day) - 1) / LONGEST_MONTH) / 12
+
+
+def _numeric_unit(name: str, cells: Sequence[Cell]) -> Literal["year", "round"]:
+    numbers = np.array(cells, dtype=float)
+    for day_digits in (1, 100):
+        year, month = np.divmod(numbers // day_digits, 100)
+        if ((year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12)).all():
+            message = (
+                f"{name!r} seems to hold dates packed as numbers ({cells[0]}). Write them as 2020-01-31 or 2020-01."
+            )
+            raise InputError("time_not_readable", message, columns=[name])
+    return "year" if numbers.min() >= 1000 and numbers.max() <= 3000 else "round"
+
+
+def _median_gap(positions: Floats, group: Ints | None) -> float:
+    """The lower median, so that a step is a gap that really occurs."""
+    group = np.zeros(len(positions), dtype=np.intp) if group is None else group
+    order = np.lexsort((positions, group))
+    gaps = np.diff(positions[order])[np.diff(group[order]) == 0]
+    gaps = np.sort(gaps[gaps > 0])
+    return float(gaps[(len(gaps) - 1) // 2]) if len(gaps) else 1.0

@@ -1,0 +1,107 @@
+"""Estimating a job's work and memory, so that one that could never finish is refused at once."""
+
+import math
+
+import numpy as np
+
+from models.contests import Contest
+from models.dataset import Dataset
+from models.errors import InputError
+from models.evaluation.splits import Scheme
+from models.fitting import HIDDEN_SIZES_TRIED, seeds_for_choices
+from models.spec import Recipe
+from models.swarm.optimisers import evaluations
+
+MAX_JOB_SECONDS = 1800
+MAX_COMPARISON_SECONDS = 4 * 3600
+MAX_MEMORY_BYTES = 4 * 2**30
+MAX_COMPARED_PREDICTIONS = 5_000_000
+MAX_WEIGHTS = 3000
+MAX_STEPS = 1000
+"""The furthest that any path runs from its origin."""
+
+_SWARM_ROWS = 4000  # a swarm scores a sample of a larger table
+_USUAL_EPOCHS = 200  # second-order trainers nearly always converge by then
+
+
+def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
+    """One fit on one core, to within a factor of a few."""
+    rows, drivers = dataset.panel.drivers.shape
+    series = len(dataset.panel.first_rows)
+    if recipe.family == "svr":
+        seconds = 0.05 + 2e-9 * rows**2 * (drivers + 10) * (1 if recipe.svr.penalty and recipe.svr.gamma else 40)
+    elif recipe.is_random:
+        seconds = _network_seconds(recipe, rows, drivers)
+    else:
+        seconds = series * (0.02 if recipe.family == "gompertz" else 1e-4) + 2e-10 * rows * (drivers + 1) ** 2
+    screening_seeds, sizing_seeds = seeds_for_choices(recipe)
+    searches = recipe.family == "bp" and (recipe.network.hidden == "search" or (recipe.screens and recipe.miv.resize))
+    sizings = (1 + (recipe.screens and recipe.network.hidden == "search")) * searches
+    return seconds * (1 + recipe.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED)
+
+
+def _weights(recipe: Recipe, drivers: int) -> int:
+    hidden = recipe.network.hidden
+    nodes = math.isqrt(drivers + 1) + HIDDEN_SIZES_TRIED if hidden == "search" else hidden
+    return (nodes + 1) * (drivers + 5)
+
+
+def _network_seconds(recipe: Recipe, rows: int, drivers: int) -> float:
+    weights, training = _weights(recipe, drivers), recipe.training
+    searching = 0.0
+    if recipe.optimiser:
+        each = 3e-10 * weights * (min(rows, _SWARM_ROWS) + 20)
+        searching = each * evaluations(recipe.optimiser, recipe.swarm) + 1e-5 * recipe.swarm.iterations
+    if training.algorithm == "momentum":
+        return searching + training.epochs * (2e-5 + 2e-9 * rows * weights)
+    epoch = 2e-5 + 5e-11 * rows * weights * min(rows, weights) + 2e-10 * min(rows, weights) ** 3
+    return searching + min(training.epochs, _USUAL_EPOCHS) * epoch / (10 if recipe.family == "auto" else 2)
+
+
+def check_training(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> None:
+    fits = 1 + sum(len(scheme.splits) for scheme in schemes)
+    _check_size(recipe, dataset, schemes, fits)
+    _check_seconds(fits * fit_seconds(recipe, dataset), MAX_JOB_SECONDS)
+
+
+def check_contests(contests: list[Contest], dataset: Dataset) -> None:
+    seconds, predictions = 0.0, 0
+    for contest in contests:
+        splits = len(contest.scheme.splits)
+        for entrant in contest.entrants:
+            _check_size(entrant.recipe, dataset, [contest.scheme], splits)
+            repeat = splits * fit_seconds(entrant.recipe, dataset)
+            _check_seconds(repeat, MAX_JOB_SECONDS)
+            seconds += entrant.repeats * repeat
+            predictions += entrant.repeats * len(contest.scheme.scored)
+    _check_seconds(seconds, MAX_COMPARISON_SECONDS)
+    if predictions > MAX_COMPARED_PREDICTIONS:
+        message = (
+            f"Candidates times repeats times scored rows is {predictions:,}; the limit is {MAX_COMPARED_PREDICTIONS:,}."
+        )
+        raise InputError("job_too_large", message)
+
+
+def _check_seconds(seconds: float, limit: float) -> None:
+    if seconds > limit:
+        raise InputError(
+            "job_too_large",
+            f"This is an estimated {seconds / 60:,.0f} minutes of work, and the limit is {limit / 60:,.0f}. "
+            "Use fewer rows, drivers, repeats, folds or iterations, or a smaller network.",
+        )
+
+
+def _check_size(recipe: Recipe, dataset: Dataset, schemes: list[Scheme], fits: int) -> None:
+    panel = dataset.panel
+    rows, drivers = panel.drivers.shape
+    if recipe.family == "bp" and (weights := _weights(recipe, drivers)) > MAX_WEIGHTS:
+        raise InputError("job_too_large", f"The network has about {weights:,} weights; the limit is {MAX_WEIGHTS:,}.")
+    copies = 4 * fits * (1 + recipe.screens * seeds_for_choices(recipe)[0])
+    if (memory := 8 * rows * (drivers + 5) * copies) > MAX_MEMORY_BYTES:
+        message = f"This needs an estimated {memory / 2**30:.1f} GiB; the limit is {MAX_MEMORY_BYTES / 2**30:.0f} GiB."
+        raise InputError("job_too_large", f"{message} Use fewer rows, drivers or folds.")
+    if recipe.form == "changes":
+        held_out = (np.ptp(panel.time[split.test]) for scheme in schemes for split in scheme.splits)
+        if (steps := max([np.diff(panel.time)[panel.position[1:] > 0].max(), *held_out])) > MAX_STEPS:
+            message = f"A gap in time, or the holdout, spans {steps:,.0f} steps; the limit is {MAX_STEPS:,}."
+            raise InputError("horizon_too_far", message)
