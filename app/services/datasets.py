@@ -34,7 +34,13 @@ def draft_dataset(table: Table, warnings: Sequence[Notice], how_read: JsonObject
     return Draft(packed, packed.sha256(), table.n_rows, rows_of(table, 0, PREVIEW_ROWS), how_read, warnings)
 
 
-def store_dataset(session: Session, *, draft: Draft, name: str | None) -> Dataset:
+def store_dataset(session: Session, *, draft: Draft, name: str | None, reuse: bool = False) -> Dataset:
+    """With `reuse`, the same table is not stored again, unless its name has since moved on to another."""
+    if reuse:
+        same = Dataset.name == name if name else Dataset.name.is_(None) & (Dataset.sha256 == draft.sha256)
+        newest = session.scalar(select(Dataset).where(same).order_by(Dataset.id.desc()).limit(1))
+        if newest is not None and newest.sha256 == draft.sha256:
+            return newest
     dataset = Dataset(
         name=name,
         sha256=draft.sha256,
@@ -54,12 +60,8 @@ def store_dataset(session: Session, *, draft: Draft, name: str | None) -> Datase
     return dataset
 
 
-def store_dataset_once(session: Session, *, draft: Draft, name: str) -> Dataset:
-    """Reuse the newest dataset of this name if it holds the same table."""
-    newest = session.scalar(select(Dataset).where(Dataset.name == name).order_by(Dataset.id.desc()).limit(1))
-    if newest is not None and newest.sha256 == draft.sha256:
-        return newest
-    return store_dataset(session, draft=draft, name=name)
+def find_dataset(session: Session, reference: str) -> Dataset:
+    return find(session, Dataset, reference)
 
 
 def list_datasets(

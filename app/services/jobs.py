@@ -22,7 +22,7 @@ from models.spec import Spec
 
 @dataclass(frozen=True)
 class CheckedSpec:
-    """A spec that fits its table, with its columns and seed settled."""
+    """A spec that fits its table, with its seed filled in."""
 
     kind: str
     spec: JsonObject

@@ -1,0 +1,133 @@
+"""Reading request bodies within their limits, and parsing JSON strictly."""
+
+import json
+from collections.abc import Callable, Coroutine
+from decimal import Decimal
+from typing import Any, ClassVar, TypeVar
+
+import orjson
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
+from starlette.types import Message, Receive
+
+from app.api.problems import HttpError
+from models.errors import MAX_NAMED, InputError
+
+MAX_SETTINGS_BYTES = 2**20
+"""For a JSON body that holds no table."""
+MAX_JSON_DEPTH = 32
+MAX_JSON_CONTAINERS = 2_000_000
+
+_Schema = TypeVar("_Schema", bound=BaseModel)
+
+
+def limit_body(receive: Receive, content_length: bytes | None, limit: int) -> Receive:
+    """The server holds a body to its declared length, so only one without needs counting."""
+    if content_length is not None:
+        _check_size(int(content_length), limit)
+        return receive
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        _check_size(received, limit)
+        return message
+
+    return counting
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise HttpError(413, "body_too_large", f"The body is larger than this call's limit of {limit:,} bytes.")
+
+
+def is_json(content_type: str) -> bool:
+    media_type = content_type.partition(";")[0].strip().lower()
+    return media_type == "application/json" or (media_type.startswith("application/") and media_type.endswith("+json"))
+
+
+def json_expected() -> HttpError:
+    return HttpError(415, "unsupported_media_type", "Send JSON with the header `Content-Type: application/json`.")
+
+
+def refuse_unlabelled_json(body: bytes) -> None:
+    """`curl -d` calls JSON a form, and the file reader would take it for a one-line CSV."""
+    if b"".join(body[:200].split()).startswith((b'{"', b'[{"', b"{}")):
+        raise json_expected()
+
+
+def parse_json(body: bytes) -> Any:
+    """Refuses NaN, infinities, lone surrogates and bytes that are not UTF-8."""
+    # An empty list takes twenty times the memory of its text.
+    if len(body) > 3 * MAX_JSON_CONTAINERS and body.count(b"[") + body.count(b"{") > MAX_JSON_CONTAINERS:
+        raise InputError("json_too_large", f"The JSON has more than {MAX_JSON_CONTAINERS:,} lists and objects.")
+    try:
+        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))  # Windows tools put a byte order mark first
+    except orjson.JSONDecodeError as error:
+        if "depth" in error.msg:
+            raise _too_deep() from None
+        raise InputError("invalid_json", f"The body is not valid JSON: {error}.") from None
+
+
+def check_depth(document: object) -> None:
+    level = [document]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        containers = [value for value in level if isinstance(value, list | dict)]
+        if not containers:
+            return
+        level = [inner for outer in containers for inner in (outer.values() if isinstance(outer, dict) else outer)]
+    raise _too_deep()
+
+
+def _too_deep() -> InputError:
+    return InputError("json_too_deep", f"The JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels.")
+
+
+def validate(schema: type[_Schema], document: object, where: str = "body") -> _Schema:
+    """For what FastAPI does not read itself; a fault is reported just as if it had."""
+    try:
+        return schema.model_validate(document)
+    except ValidationError as error:
+        faults = error.errors(include_input=False, include_context=False, include_url=False)[:MAX_NAMED]
+        raise RequestValidationError([{**fault, "loc": (where, *fault["loc"])} for fault in faults]) from None
+
+
+class _ParsedRequest(Request):
+    document: Any
+
+    async def json(self) -> Any:
+        return self.document
+
+
+class JsonRoute(APIRoute):
+    """Puts a declared body through the checks above before FastAPI validates it."""
+
+    keeps_decimals: ClassVar[bool] = False
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        if self.body_field is None:
+            return handle
+
+        async def parse_and_handle(original: Request) -> Response:
+            request = _ParsedRequest(original.scope, limit_body(original.receive, None, MAX_SETTINGS_BYTES))
+            if body := await request.body():
+                if not is_json(request.headers.get("content-type", "")):
+                    raise json_expected()
+                request.document = parse_json(body)
+                check_depth(request.document)
+                if self.keeps_decimals:
+                    request.document = json.loads(body, parse_float=Decimal)
+            return await handle(request)
+
+        return parse_and_handle
+
+
+class DecimalJsonRoute(JsonRoute):
+    """Numbers keep every digit that was sent."""
+
+    keeps_decimals = True

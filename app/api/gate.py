@@ -1,0 +1,98 @@
+"""The one middleware: request id, access, body limit, problems, log line and metrics.
+
+It hands /predict straight to its handler, because routing and dependency injection would cost more than the prediction.
+"""
+
+import itertools
+import re
+import secrets
+from time import perf_counter
+
+import structlog
+from fastapi import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from structlog.contextvars import bind_contextvars, clear_contextvars
+
+from app.api.access import Access
+from app.api.backend import Backend
+from app.api.bodies import limit_body
+from app.api.problems import problem_response
+from app.api.routes.predict import answer_prediction
+from app.services.errors import NotFoundError
+
+_SAFE_REQUEST_ID = re.compile(rb"[\w.:-]{1,100}")
+
+log = structlog.get_logger()
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, backend: Backend) -> None:
+        self._app = app
+        self._backend = backend
+        self._access = Access(backend.settings)
+        self._id_prefix = secrets.token_hex(4).encode()
+        self._counter = itertools.count(1)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = perf_counter()
+        headers = dict(scope["headers"])
+        request_id = self._request_id(headers.get(b"x-request-id"))
+        path = _strip_prefix(scope)
+        predicting = path == "/predict" and scope["method"] == "POST"
+        status = 0
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if not status:
+                status = message["status"]
+                message["headers"] += ((b"x-request-id", request_id), (b"x-content-type-options", b"nosniff"))
+            await send(message)
+
+        if not predicting:
+            _bind(request_id)
+        try:
+            self._access.check(path, headers, (scope.get("server") or [""])[0])
+            receive = limit_body(receive, headers.get(b"content-length"), self._backend.settings.max_body_bytes)
+            if predicting:
+                response = await answer_prediction(Request(scope, receive), self._backend, headers)
+                await response(scope, receive, send_with_id)
+                return self._backend.metrics.count_prediction(perf_counter() - started)
+            if b"%2f" in scope.get("raw_path", b"").lower():  # the router would take `cars%2Fpin` for two segments
+                raise NotFoundError("not_found", "No id or name holds a slash.")
+            await self._app(scope, receive, send_with_id)
+        except Exception as error:
+            if status:  # too late for a problem document
+                raise
+            _bind(request_id)
+            await problem_response(error, request_id.decode())(scope, receive, send_with_id)
+        route = path if predicting else getattr(scope.get("route"), "path", "other")
+        return self._record(scope["method"], path, route, status, perf_counter() - started)
+
+    def _request_id(self, given: bytes | None) -> bytes:
+        if given and _SAFE_REQUEST_ID.fullmatch(given):
+            return given
+        return b"%s-%x" % (self._id_prefix, next(self._counter))
+
+    def _record(self, method: str, path: str, route: str, status: int, seconds: float) -> None:
+        self._backend.metrics.count_request(method, route, status, seconds)
+        write = log.debug if method in ("GET", "HEAD") and status < 400 else log.info  # probes and polls are noise
+        shown = path[:300].encode("unicode_escape").decode()
+        write("request", method=method, path=shown, status=status, ms=round(seconds * 1000, 1))
+
+
+def _bind(request_id: bytes) -> None:
+    clear_contextvars()
+    bind_contextvars(request_id=request_id.decode())
+
+
+def _strip_prefix(scope: Scope) -> str:
+    """The path below the proxy's prefix. Some proxies strip it; the scope is left with it, as ASGI has it."""
+    prefix: str = scope.get("root_path", "")
+    path: str = scope["path"]
+    if not prefix:
+        return path
+    below = path[len(prefix) :] if f"{path}/".startswith(f"{prefix}/") else path
+    scope["path"] = prefix + (below or "/")
+    return below or "/"

@@ -1,0 +1,49 @@
+"""Putting the HTTP service together. `create_app` is a uvicorn factory."""
+
+import sys
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from app.api.backend import Backend
+from app.api.gate import Gate
+from app.api.routes import datasets, docs, examples, fares, forecast, jobs, models, operations, predict, uploads
+from app.logs import configure_logging
+from app.settings import Settings
+
+_RESOURCES = (examples, uploads, datasets, jobs, models, predict, forecast, fares, operations, docs)
+_SWITCH_SECONDS = 0.0005
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    """Without settings, they come from the environment, and so does the logging."""
+    if settings is None:
+        settings = Settings()
+        configure_logging(settings)
+    # The event loop gives up the GIL several times in a request, and by default waits 5 ms for it each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+    backend = Backend(settings)
+    app = FastAPI(
+        title="swarmcast",
+        version=version("swarmcast"),
+        root_path=settings.root_path,
+        lifespan=backend.running,
+        openapi_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _leave_to_gate, RequestValidationError: _leave_to_gate},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.backend = backend
+    app.add_middleware(Gate, backend=backend)
+    for resource in _RESOURCES:
+        app.include_router(resource.router)
+    docs.mount_assets(app)
+    return app
+
+
+async def _leave_to_gate(_request: Request, error: Exception) -> Response:
+    raise error

@@ -1,0 +1,84 @@
+"""The OpenAPI document: what FastAPI derives, plus what it cannot see (problems, keys, bodies read by hand)."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic.json_schema import models_json_schema
+
+from app.api.access import PUBLIC_PATHS
+from app.api.problems import MEDIA_TYPE, Problem
+from app.api.schemas.common import TIDY_UP
+from app.api.schemas.datasets import RowsUpload
+from app.api.schemas.predictions import PredictRequest
+from app.api.walkthrough import BODIES, PARAMETERS
+
+_DESCRIPTION = """\
+Turns a transport agency's short table into a forecast that it can defend.
+
+The examples on this page run as they stand, from top to bottom. For the short way, execute
+**POST /examples/{example}**, **POST /jobs** and **POST /predict**. If the service has keys, press **Authorize** first.
+"""
+_SECTIONS = {
+    "Examples": "Tables to start with.",
+    "Datasets": "Your tables. A stored dataset never changes.",
+    "Jobs": "Trainings and comparisons, run by the workers.",
+    "Models": "What a training leaves. Models that share a name are its versions.",
+    "Predictions": "Rows, scenarios and fare rounds. A predict-only key may call these.",
+    "Operations": "Probes and metrics.",
+    TIDY_UP: "Renaming and deleting.",
+}
+_PROBLEM_CONTENT = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+_PROBLEMS = {
+    "4XX": {"description": "Refused; `code` and `detail` say why", "content": _PROBLEM_CONTENT},
+    "5XX": {"description": "The database is down or full, or the service failed", "content": _PROBLEM_CONTENT},
+}
+
+
+def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]:
+    document = get_openapi(
+        title=app.title,
+        version=app.version,
+        description=_DESCRIPTION,
+        routes=app.routes,
+        tags=[{"name": name, "description": description} for name, description in _SECTIONS.items()],
+        separate_input_output_schemas=False,
+    )
+    _, unseen = models_json_schema(
+        [(schema, "validation") for schema in (Problem, PredictRequest, RowsUpload)],
+        ref_template="#/components/schemas/{model}",
+    )
+    schemas = unseen["$defs"] | document["components"]["schemas"]
+    document["components"] = {
+        "schemas": {name: schemas[name] for name in sorted(schemas) if not name.endswith("ValidationError")},
+        "securitySchemes": {"key": {"type": "http", "scheme": "bearer", "description": "One of SWARMCAST_API_KEYS."}},
+    }
+    bodies = BODIES | {"import_model": {"A simple model of the same table": export_example}}
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            operation["responses"].pop("422", None)
+            operation["responses"] |= _PROBLEMS
+            operation["summary"] = operation["summary"].capitalize()
+            if path not in PUBLIC_PATHS:
+                operation["security"] = [{"key": []}, {}]
+            _add_examples(operation, bodies.get(operation["operationId"]))
+    return document
+
+
+def _add_examples(operation: dict[str, Any], bodies: dict[str, Any] | None) -> None:
+    values = PARAMETERS.get(operation["operationId"], {})
+    for parameter in operation.get("parameters", []):
+        _drop_null(parameter["schema"])
+        if parameter["name"] in values:
+            parameter["example"] = values[parameter["name"]]
+    if bodies:
+        examples = {summary: {"summary": summary, "value": body} for summary, body in bodies.items()}
+        operation["requestBody"]["content"]["application/json"]["examples"] = examples
+
+
+def _drop_null(schema: dict[str, Any]) -> None:
+    """A parameter can be left out, but has no way to be null."""
+    choices = [choice for choice in schema.get("anyOf", []) if choice != {"type": "null"}]
+    if len(choices) == 1:
+        del schema["anyOf"]
+        schema.update(choices[0])

@@ -1,0 +1,56 @@
+"""Replies that are not a plain pydantic model, and the choice between formats."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import Request, Response
+
+from app.services.models import ModelEntry
+from models.errors import Notice
+
+MEDIA_TYPES = {"json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
+HTML_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {"schema": {"type": "string"}}}}}
+# Pages and charts show users' text. It is escaped; if that ever failed, nothing could run or be fetched.
+INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+
+_MAX_WARNINGS_HEADER = 3000  # proxies commonly allow 4 KB for all headers
+
+
+def json_reply(content: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(content, status, headers, "application/json")
+
+
+def html_reply(page: str) -> Response:
+    return Response(page, headers=INERT, media_type="text/html")
+
+
+def location(request: Request, path: str) -> str:
+    return f"{request.scope.get('root_path', '')}{path}"
+
+
+def choose_format(accept: str, offered: Sequence[str]) -> str:
+    """The offered format that `Accept` names with the highest weight, or else the first."""
+    weights = {}
+    for item in accept.lower().replace(" ", "").split(","):
+        media_type, *parameters = item.split(";")
+        weight = next((parameter[2:] for parameter in parameters if parameter.startswith("q=")), "1")
+        weights[media_type] = float(weight) if weight.replace(".", "", 1).isdecimal() else 0.0
+    return max(offered, key=lambda name: weights.get(MEDIA_TYPES[name], 0.0))
+
+
+def answered_by(entry: ModelEntry) -> dict[str, Any]:
+    return {"model_id": entry.id, "model_name": entry.name, "model_version": entry.version}
+
+
+def answer_headers(entry: ModelEntry, warnings: Sequence[Notice]) -> dict[str, str]:
+    """What a CSV or a chart has no place for. ASCII JSON keeps users' text from becoming a header of its own."""
+    headers = {"Swarmcast-Model-Id": entry.id}
+    if entry.version is not None:
+        headers["Swarmcast-Model-Version"] = str(entry.version)
+    shown = json.dumps([asdict(notice) for notice in warnings]).replace("\x7f", "\\u007f")
+    if len(shown) > _MAX_WARNINGS_HEADER:
+        codes = dict.fromkeys(notice.code for notice in warnings)
+        shown = json.dumps([asdict(Notice(code, "Ask for JSON to read this warning.")) for code in codes])
+    return {**headers, "Swarmcast-Warnings": shown}

@@ -1,0 +1,1 @@
+"""One module for each resource. A route turns HTTP into a call of a service, and its result back."""

@@ -1,0 +1,130 @@
+"""Trainings and comparisons."""
+
+import re
+from contextlib import suppress
+from typing import Annotated
+
+import structlog
+from fastapi import APIRouter, Header, Query, Request, Response
+from sqlalchemy.exc import IntegrityError
+
+from app.api.backend import Backend, BackendDep
+from app.api.bodies import JsonRoute
+from app.api.replies import HTML_REPLY, html_reply, json_reply, location
+from app.api.routes.models import get_model, get_model_report
+from app.api.schemas.common import TIDY_UP, Page, ReferencePath
+from app.api.schemas.jobs import JobRequest, JobsQuery, JobView
+from app.api.schemas.models import ModelView
+from app.db.sessions import UNAVAILABLE
+from app.db.tables import UNFINISHED, Job
+from app.services import jobs
+from app.services.datasets import load_packed
+from app.services.offload import HEAVY_BYTES
+from app.services.rendering import comparison_report
+from models.comparison_result import Comparison
+
+MAX_WAIT_SECONDS = 60
+_WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', re.IGNORECASE)
+
+Prefer = Annotated[
+    str | None,
+    Header(alias="Prefer", description=f"`wait=N` holds the reply until the job ends, up to {MAX_WAIT_SECONDS} s."),
+]
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        pattern=r"^[\x20-\x7e]{1,255}$",
+        description="Sending the same key and body again gives the same job.",
+    ),
+]
+
+router = APIRouter(prefix="/jobs", route_class=JsonRoute)
+log = structlog.get_logger()
+
+
+@router.post("", tags=["Jobs"], status_code=202)
+async def submit_job(
+    request: Request,
+    response: Response,
+    body: JobRequest,
+    backend: BackendDep,
+    prefer: Prefer = None,
+    key: IdempotencyKey = None,
+) -> JobView:
+    """Check a spec against its dataset, and queue a training or a comparison."""
+    idempotency = jobs.idempotency_of(key, await request.json()) if key else None
+    job = await backend.store.read(jobs.find_repeated, idempotency) if idempotency else None
+    job = job or await _accept(backend, body, idempotency)
+    response.headers["Location"] = location(request, f"/jobs/{job.id}")
+    return await _view_after_waiting(backend, job, prefer)
+
+
+@router.get("", tags=["Jobs"])
+async def list_jobs(query: Annotated[JobsQuery, Query()], backend: BackendDep) -> Page[JobView]:
+    rows, cursor = await backend.store.read(jobs.list_jobs, **dict(query))
+    return Page(items=[JobView.model_validate(row) for row in rows], next=cursor)
+
+
+@router.get("/{job}", tags=["Jobs"])
+async def get_job(job: ReferencePath, backend: BackendDep, prefer: Prefer = None) -> JobView:
+    return await _view_after_waiting(backend, await backend.store.read(jobs.find_job, job), prefer)
+
+
+@router.get("/{job}/result", tags=["Jobs"], response_model=Comparison | ModelView)
+async def get_job_result(job: ReferencePath, backend: BackendDep) -> Response:
+    """A comparison's ranking, or a training's model."""
+    outcome = await backend.store.read(jobs.load_outcome, job)
+    return json_reply(outcome) if isinstance(outcome, bytes) else await get_model(outcome, backend)
+
+
+@router.get("/{job}/report", tags=["Jobs"], response_class=Response, responses=HTML_REPLY)
+async def get_job_report(job: ReferencePath, backend: BackendDep) -> Response:
+    """The result as one HTML page."""
+    outcome = await backend.store.read(jobs.load_outcome, job)
+    if isinstance(outcome, bytes):
+        return html_reply(await backend.offloader.run(comparison_report, outcome, heavy=True))
+    return await get_model_report(outcome, backend)
+
+
+@router.post("/{job}/cancel", tags=["Jobs"])
+async def cancel_job(job: ReferencePath, backend: BackendDep) -> JobView:
+    """A job that has already ended stays as it is."""
+    return JobView.model_validate(await backend.store.write(jobs.cancel_job, reference=job))
+
+
+@router.delete("/{job}", tags=[TIDY_UP], status_code=204)
+async def delete_job(job: ReferencePath, backend: BackendDep) -> None:
+    """Forget a job that has ended. Its model stays."""
+    await backend.store.write(jobs.delete_job, reference=job)
+
+
+async def _accept(backend: Backend, body: JobRequest, idempotency: jobs.Idempotency | None) -> Job:
+    dataset, table = await backend.store.read(load_packed, body.dataset_id)
+    checked = await backend.offloader.run(jobs.check_spec, table, body.spec(), heavy=table.nbytes > 4 * HEAVY_BYTES)
+    try:
+        job = await backend.store.write(
+            jobs.submit_job,
+            checked=checked,
+            dataset_id=dataset.id,
+            name=body.name,
+            idempotency=idempotency,
+            max_queued=backend.settings.max_queued_jobs,
+        )
+    except IntegrityError:  # at this very moment, the key was taken by a request on another dataset
+        if idempotency and (repeated := await backend.store.read(jobs.find_repeated, idempotency)):
+            return repeated
+        raise
+    backend.broker.wake_workers()
+    log.info("job accepted", job_id=job.id, kind=job.kind)
+    return job
+
+
+async def _view_after_waiting(backend: Backend, job: Job, prefer: str | None) -> JobView:
+    if job.status in UNFINISHED and (wait := _WAIT.search(prefer or "")):
+        await backend.job_watch.wait(job.id, min(float(wait[1]), MAX_WAIT_SECONDS))
+        with suppress(*UNAVAILABLE):  # an error now would make the caller think that the job was not accepted
+            job = await backend.store.read(jobs.find_job, job.id)
+    if job.name and job.model_id and (served := backend.predictors.peek(job.name)) and served.entry.id != job.model_id:
+        await backend.predictors.refresh()  # whoever has seen the job succeed gets its model by name
+    return JobView.model_validate(job)

@@ -1,0 +1,93 @@
+"""/predict. A small request is answered on the event loop, a middling one in a thread, a large one by a helper."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from app.api.backend import Backend, BackendDep
+from app.api.bodies import is_json, validate
+from app.api.files import FILE_CONTENT, receive_file
+from app.api.predicting import model_named_in, predict_file, predict_json, predict_request, read_request
+from app.api.replies import choose_format
+from app.api.schemas.predictions import FormatQuery, PredictedColumns, PredictedRows, PredictFileQuery
+from app.services.drafting import is_heavy_file
+
+_INLINE_ROWS = 32
+_INLINE_BYTES = 16_000
+_THREAD_BYTES = 2_500_000
+_THREAD_ROWS = 20_000
+
+router = APIRouter(tags=["Predictions"])
+
+
+def _file_parameters() -> list[dict[str, Any]]:
+    fields = PredictFileQuery.model_json_schema()["properties"]
+    first = dict.fromkeys(("format", "model", "level"))
+    return [
+        {
+            "name": name,
+            "in": "query",
+            "description": schema.get("description", "") if name == "format" else "With a file only.",
+            "schema": {key: value for key, value in schema.items() if key != "default"},
+        }
+        for name, schema in (first | fields).items()
+    ]
+
+
+@router.post(
+    "/predict",
+    response_model=PredictedRows | PredictedColumns,
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+    openapi_extra={
+        "parameters": _file_parameters(),
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": {"$ref": "#/components/schemas/PredictRequest"}}} | FILE_CONTENT,
+        },
+    },
+)
+async def predict(request: Request, backend: BackendDep) -> Response:
+    """A value and an interval for each row. A row's answer never depends on the other rows.
+
+    Send JSON, or a CSV or workbook with `model` in the query.
+    """
+    return await answer_prediction(request, backend, dict(request.scope["headers"]))
+
+
+async def answer_prediction(request: Request, backend: Backend, headers: Mapping[bytes, bytes]) -> Response:
+    """The gate calls this directly; the route above puts it in the OpenAPI document."""
+    content_type = headers.get(b"content-type", b"")
+    if content_type != b"application/json" and not is_json(content_type.decode("latin-1")):
+        return await _answer_file(request, backend, headers)
+    query = validate(FormatQuery, dict(request.query_params), "query") if request.scope["query_string"] else None
+    as_csv = _wants_csv(query, headers)
+    body = await request.body()
+    offloader = backend.offloader
+
+    if len(body) > _THREAD_BYTES:
+        reference = await offloader.run(model_named_in, body, heavy=True)
+    else:
+        asked = read_request(body)
+        reference, n_rows = asked.model, asked.n_rows
+        if n_rows <= _THREAD_ROWS:
+            served = backend.predictors.peek(reference) or await backend.predictors.get(reference)
+            if n_rows <= _INLINE_ROWS and len(body) <= _INLINE_BYTES:
+                return predict_request(served, asked, as_csv)
+            return await offloader.run(predict_request, served, asked, as_csv, heavy=False)
+    return await offloader.run(predict_json, await backend.predictors.get(reference), body, as_csv, heavy=True)
+
+
+async def _answer_file(request: Request, backend: Backend, headers: Mapping[bytes, bytes]) -> Response:
+    content = (await receive_file(request)).content
+    query = validate(PredictFileQuery, dict(request.query_params), "query")
+    served = await backend.predictors.get(query.model)
+    as_csv = _wants_csv(query, headers)
+    return await backend.offloader.run(predict_file, served, content, query, as_csv, heavy=is_heavy_file(content))
+
+
+def _wants_csv(query: FormatQuery | None, headers: Mapping[bytes, bytes]) -> bool:
+    if query and query.format:
+        return query.format == "csv"
+    accept = headers.get(b"accept", b"")
+    return b"csv" in accept.lower() and choose_format(accept.decode("latin-1"), ("json", "csv")) == "csv"

@@ -1,0 +1,44 @@
+from datetime import datetime
+
+from pydantic import Field
+
+from app.api.schemas.common import Reply
+from app.services.references import GivenName
+from models.model import ModelCard
+from models.schema import Count, Frozen
+
+
+class ModelSummary(Reply):
+    id: str
+    name: str | None
+    version: int | None
+    current: bool
+    """Whether this is the version that answers to the bare name."""
+    pinned: bool
+    method: str
+    target: str
+    job_id: str | None
+    dataset_id: str | None
+    created_at: datetime
+
+
+class ModelView(ModelCard, ModelSummary):
+    """A model's place in the store, and its card."""
+
+
+class ImportQuery(Frozen):
+    name: GivenName | None = None
+    """The model becomes this name's next version."""
+
+
+class DeleteQuery(Frozen):
+    all_versions: bool = False
+    """Delete every version of a name."""
+
+
+class Renaming(Frozen):
+    name: GivenName
+
+
+class Pinning(Frozen):
+    version: Count = Field(ge=1, lt=10**9)

@@ -1,0 +1,92 @@
+"""The examples in /docs, by operation. They tell one story, and run in the page's order."""
+
+from typing import Any
+
+import orjson
+
+from app.tables.reading import read_file
+from examples import EXAMPLES
+from models.model import dump_model
+from models.problem import pose
+from models.spec import Spec
+
+_CARS_2025 = {"year": 2025, "gdp_per_capita": 100_000, "urban_income": 57_000}
+_CARS = {"target": "cars", "time": "year", "features": ["gdp_per_capita", "urban_income"], "seed": 1}
+_WAIT = {"Prefer": "wait=60"}
+
+PARAMETERS: dict[str, dict[str, Any]] = {
+    "load_example": {"example": "china-cars"},
+    **{name: {"dataset": "china-cars"} for name in ("get_dataset", "list_rows", "profile_dataset")},
+    "submit_job": _WAIT,
+    "get_job": {"job": "cars"} | _WAIT,
+    **{name: {"job": "cars"} for name in ("get_job_result", "get_job_report", "cancel_job", "delete_job")},
+    **{name: {"model": "cars"} for name in ("get_model", "get_model_report", "export_model", "rename_model")},
+    **{name: {"name": "cars"} for name in ("import_model", "pin_version", "unpin_version", "roll_back")},
+    "delete_dataset": {"dataset": "made-up-subsidy"},
+    "delete_model": {"model": "old-cars", "all_versions": True},
+}
+
+BODIES: dict[str, dict[str, Any]] = {
+    "upload_dataset": {
+        "Rows (made-up figures)": {
+            "name": "made-up-subsidy",
+            "rows": [{"year": 2019, "subsidy": 30}, {"year": 2020, "subsidy": 24}, {"year": 2021, "subsidy": 18}],
+        }
+    },
+    "join_datasets": {
+        "By year": {"left": "china-cars", "right": "made-up-subsidy", "on": ["year"], "name": "cars-and-subsidy"}
+    },
+    "append_datasets": {
+        "One more year": {
+            "datasets": ["made-up-subsidy"],
+            "rows": [{"year": 2022, "subsidy": 12}],
+            "name": "made-up-subsidy",
+        }
+    },
+    "submit_job": {
+        "Train": {"dataset_id": "china-cars", "name": "cars"} | _CARS,
+        "Compare methods": {"dataset_id": "china-cars", "name": "line-up", "kind": "compare", "repeats": 3}
+        | _CARS
+        | {"holdout": 5, "candidates": [{"method": "pso-bp"}, {"method": "ssa-bp"}, {"method": "drift"}]},
+    },
+    "pin_version": {"The first version": {"version": 1}},
+    "rename_model": {"Rename": {"name": "old-cars"}},
+    "predict": {
+        "Rows": {"model": "cars", "rows": [_CARS_2025]},
+        "Columns": {
+            "model": "cars",
+            "columns": {"year": [2025, 2030], "gdp_per_capita": [100_000, 125_000], "urban_income": [57_000, 70_000]},
+            "level": 0.95,
+        },
+    },
+    "forecast_scenarios": {
+        "Low and high growth": {
+            "model": "cars",
+            "until": 2030,
+            "scenarios": {
+                name: {"gdp_per_capita": {"growth_pct": growth}, "urban_income": {"growth_pct": growth}}
+                for name, growth in (("low", 3), ("high", 7))
+            },
+        },
+        "Projected drivers": {"model": "cars", "until": 2030},
+    },
+    "adjust_a_fare": {
+        "A change under the trigger is carried forward": {
+            "rule": {"weights": {"cpi": 0.5, "wage": 0.5}, "constant_pct": -0.8, "trigger_pct": 1.5},
+            "fare": 10,
+            "changes_pct": {"cpi": 1.4, "wage": 3.1},
+            "carried_pct": 1.91,
+        }
+    },
+}
+
+
+def export_example() -> dict[str, Any]:
+    """Trained on the spot, so that it is always in this release's format."""
+    from models.training import train
+
+    problem = pose(
+        read_file(EXAMPLES["china-cars"].read_bytes()).table, Spec.model_validate(_CARS | {"method": "linear"})
+    )
+    export: dict[str, Any] = orjson.loads(dump_model(train(problem, lambda _phase, _share: None)))
+    return export

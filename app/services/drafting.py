@@ -1,0 +1,44 @@
+"""The ways in which a dataset comes to be. All are pure and CPU-bound, so that they can run in a helper process."""
+
+from collections.abc import Mapping, Sequence
+
+from app.services.datasets import Draft, draft_dataset
+from app.services.offload import HEAVY_BYTES
+from app.services.packing import PackedTable
+from app.tables.combining import AppendOptions, JoinOptions, append_tables, join_tables
+from app.tables.options import Reading, ReadingOptions
+from app.tables.reading import read_file
+from app.tables.rows import read_rows
+
+_WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
+
+
+def is_heavy_file(content: bytes) -> bool:
+    """A small workbook can unpack to a large one."""
+    return len(content) > HEAVY_BYTES or content.startswith(_WORKBOOK_STARTS)
+
+
+def draft_from_file(content: bytes, options: ReadingOptions) -> Draft:
+    return _draft(read_file(content, options))
+
+
+def draft_from_rows(rows: Sequence[Mapping[str, object]], options: ReadingOptions) -> Draft:
+    return _draft(read_rows(rows, options))
+
+
+def draft_join(left: PackedTable, right: PackedTable, options: JoinOptions) -> Draft:
+    joined = join_tables(left.unpack(), right.unpack(), options)
+    return draft_dataset(joined.table, joined.warnings)
+
+
+def draft_append(
+    packed: Sequence[PackedTable], rows: Sequence[Mapping[str, object]] | None, options: AppendOptions
+) -> Draft:
+    added = [read_rows(rows)] if rows else []
+    appended = append_tables([*(table.unpack() for table in packed), *(reading.table for reading in added)], options)
+    warnings = [notice for reading in added for notice in reading.warnings]
+    return draft_dataset(appended.table, [*warnings, *appended.warnings])
+
+
+def _draft(reading: Reading) -> Draft:
+    return draft_dataset(reading.table, reading.warnings, reading.how.model_dump(mode="json"))

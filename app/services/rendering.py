@@ -1,0 +1,23 @@
+"""Pages and charts from stored JSON. These run in a helper process: the API's own never imports matplotlib."""
+
+from models.comparison_result import Comparison
+from models.model import Model, load_model
+from models.outlook import Forecast
+
+
+def model_report(document: bytes) -> str:
+    from app.reports.model_report import render_model_report
+
+    return render_model_report(load_model(document))
+
+
+def comparison_report(result: bytes) -> str:
+    from app.reports.comparison_report import render_comparison_report
+
+    return render_comparison_report(Comparison.model_validate_json(result))
+
+
+def forecast_chart(model: Model, forecast: Forecast) -> str:
+    from app.reports.forecast_chart import render_forecast_chart
+
+    return render_forecast_chart(model, forecast)

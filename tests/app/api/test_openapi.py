@@ -1,0 +1,88 @@
+"""The OpenAPI document is true: its examples run, and generated requests get no reply outside it."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import schemathesis
+from playwright.sync_api import expect, sync_playwright
+
+
+def in_page_order(document):
+    for section in document["tags"]:
+        for path, operations in document["paths"].items():
+            yield from ((path, method, op) for method, op in operations.items() if op["tags"] == [section["name"]])
+
+
+def run_examples(http, *, until=None):
+    document = http.get("/openapi.json").json()
+    schema = schemathesis.openapi.from_dict(document)
+    ran = []
+    for path, method, operation in in_page_order(document):
+        if operation["tags"] == [until]:
+            break
+        given = {"path": {}, "query": {}, "header": {}}
+        for parameter in operation.get("parameters", []):
+            if "example" in parameter:
+                given[parameter["in"]][parameter["name"]] = parameter["example"]
+        content = operation.get("requestBody", {}).get("content")
+        for example in content["application/json"]["examples"].values() if content else [{"value": None}]:
+            url = path.format(**given["path"])
+            reply = http.request(method, url, params=given["query"], headers=given["header"], json=example["value"])
+            assert reply.is_success, (method, url, reply.text)
+            assert str(reply.status_code) in operation["responses"]
+            schema[path][method].validate_response(reply)
+            if operation["operationId"] == "submit_job":
+                assert reply.json()["status"] == "succeeded", reply.text
+        ran.append(operation["operationId"])
+    return ran, document
+
+
+def test_the_examples_run_in_the_pages_order(embedded):
+    ran, document = run_examples(embedded.serve().http)
+    assert len(ran) == sum(map(len, document["paths"].values()))
+
+
+def test_generated_requests_find_no_failure_and_no_reply_outside_the_schema(backend):
+    service = backend.serve()
+    run_examples(service.http, until="Tidy up")
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{service.url}/openapi.json", "--checks", checks]
+    command += [
+        "--phases",
+        "fuzzing",
+        "--max-examples",
+        "8",
+        "--seed",
+        "1",
+        "--no-shrink",
+        "--header",
+        "Prefer: wait=0",
+    ]
+    command += ["--suppress-health-check", "all", "--generation-database", "none", "--request-timeout", "90"]
+    run = subprocess.run(command, cwd=backend.folder, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stdout[-6000:] + run.stderr[-2000:]
+
+
+@pytest.mark.skipif(shutil.which("chromium") is None, reason="Chromium is not installed")
+def test_the_docs_page_works_offline_and_authorises(embedded):
+    service = embedded.serve(workers=0, api_keys="secret")
+    outside = []
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        page = browser.new_page()
+        page.set_default_timeout(90_000)
+        page.route(lambda url: not url.startswith(service.url), lambda route: (outside.append(route), route.abort()))
+        page.goto(service.url)
+        page.get_by_role("button", name="Authorize", exact=True).click()
+        page.locator(".modal-ux input").fill("secret")
+        page.locator(".modal-ux button.authorize").click()
+        page.locator(".modal-ux .btn-done").click()
+        page.locator("#operations-Examples-load_example .opblock-summary-control").click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text('"n_rows": 17', timeout=90_000)
+    assert outside == []
