@@ -1,0 +1,36 @@
+"""Full-batch gradient descent with momentum, as MATLAB's `traingdm`."""
+
+import numpy as np
+
+from models.network.curvature import jacobian_blocks
+from models.network.descent import Descent, Pulse, Stop, Trainer
+from models.network.settings import TrainingSettings
+
+RUNAWAY = 1e6  # times the loss of predicting zero, plus one: steps are never refused, so a run this far out is lost
+
+
+def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:
+    batch = descent.batch
+    gradient = np.zeros_like(descent.weights)
+    for jacobian, errors in jacobian_blocks(descent, pulse):
+        gradient += (jacobian @ errors)[..., 0]
+    if batch.strength is not None:
+        gradient += batch.strength * (descent.weights - batch.centre)
+    descent.halt_if_level(gradient, settings)
+
+    # step = momentum step - (1 - momentum) rate gradient; the first has no momentum
+    momentum = settings.momentum if done else 0
+    downhill = gradient * (-2 * settings.learning_rate / descent.total_weight[:, None])
+    descent.last_step = momentum * descent.last_step + (1 - momentum) * downhill
+    weights = batch.confine(descent.weights + descent.last_step)
+    errors = batch.errors(weights[:, None])
+    cost = batch.cost(weights[:, None], errors)[:, 0]
+    limit = RUNAWAY * (batch.misfit(batch.target[:, None])[:, 0] + descent.total_weight)
+    descent.gain = np.abs(1 - cost / descent.cost())
+    descent.halt(~(cost <= np.maximum(limit, descent.cost())), Stop.DIVERGED)
+
+    moved = descent.stop == Stop.RUNNING
+    descent.weights[moved], descent.errors[moved] = weights[moved], errors[moved, 0]
+
+
+MOMENTUM = Trainer(_epoch, ("learning_rate", "momentum"))

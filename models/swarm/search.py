@@ -1,0 +1,40 @@
+"""The search loop that all optimisers share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.schema import Floats
+from models.swarm.draws import Seed
+from models.swarm.flock import Flock, Objective, Optimiser
+from models.swarm.settings import SwarmSettings
+
+
+@dataclass(frozen=True)
+class Found:
+    positions: Floats  # (runs, dimensions) the best point that each run scored
+    curves: Floats  # (runs, iterations + 1) the best fitness at the start and after each iteration
+    evaluations: int  # spent by each run
+
+
+def search(
+    objective: Objective,
+    optimiser: Optimiser,
+    dimensions: int,
+    seeds: Sequence[Seed],
+    settings: SwarmSettings,
+    tick: Callable[[float], None] = lambda share: None,
+) -> Found:
+    """Minimise `objective` once for each seed, all in one array."""
+    curves = np.empty((len(seeds), settings.iterations + 1))
+    # A move that overflows is clipped to the box, and a score that does counts as the worst.
+    with np.errstate(all="ignore"):
+        flock = Flock(objective, dimensions, seeds, settings)
+        moves = optimiser.moves(flock, settings)
+        curves[:, :1] = flock.best_fitness
+        for done in range(1, settings.iterations + 1):
+            next(moves)
+            curves[:, done] = flock.best_fitness[:, 0]
+            tick(done / settings.iterations)
+    return Found(flock.best_position[:, 0].astype(np.float64), curves, flock.evaluations)
