@@ -1,5 +1,6 @@
 """Turning a request's cells into numbers, with errors that say where."""
 
+import math
 import struct
 from collections.abc import Sequence
 from itertools import chain
@@ -11,21 +12,20 @@ from models.schema import Floats
 from models.table import Cell, name_key
 
 LARGEST = 1e100  # squares and sums of anything smaller stay finite
-_NUMBER_TYPES = {int, float}
 
 
 def to_numbers(columns: Sequence[Sequence[Cell]], names: Sequence[str]) -> Floats:
     """Equally long columns, at least one, as a (rows, columns) array."""
     cells = list(chain.from_iterable(columns))
-    if set(map(type, cells)) <= _NUMBER_TYPES:
-        try:
-            numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
-        except struct.error:
-            pass  # an integer too large for a float
-        else:
-            if np.abs(numbers).max(initial=0) <= LARGEST:
-                return numbers.reshape(len(columns), -1).T
-    raise _fault(columns, names)
+    try:
+        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+    except struct.error:
+        raise _fault(columns, names) from None
+    # A few cells are checked sooner without numpy. Neither test passes a NaN.
+    in_range = (len(cells) < 50 and math.hypot(*cells) <= LARGEST) or np.abs(numbers).max() <= LARGEST
+    if not in_range or bool in set(map(type, cells)):
+        raise _fault(columns, names)
+    return numbers.reshape(len(columns), -1).T
 
 
 def label_key(cell: Cell) -> str:

@@ -4,7 +4,7 @@ from pydantic import JsonValue
 
 from models.errors import Notice
 from models.evaluation.agreement import Agreement
-from models.evaluation.metrics import Metrics
+from models.evaluation.metrics import Metrics, RankingMetric
 from models.evaluation.scores import ScoredRow
 from models.evaluation.splits import SchemeName
 from models.profile import Correlations
@@ -76,7 +76,7 @@ class Ranking(Frozen):
     title: str
     scheme: SchemeName
     description: str
-    metric: str
+    metric: RankingMetric
     candidates: list[Standing]
     """Best first."""
     lead: Margin | None

@@ -9,6 +9,7 @@ from models.cells import LARGEST, label_key
 from models.columns import choose_drivers, find_time, numbers_of, numeric_column
 from models.errors import InputError, Notice, listing
 from models.panel import Panel
+from models.paths import SLACK
 from models.schema import Floats, Ints, Mask
 from models.spec import MAX_DRIVERS, Spec
 from models.table import Cell, Column, Table
@@ -87,7 +88,8 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
     matrix = np.column_stack([*drivers.values(), np.empty((len(rows), 0))])
     if timeline and positions is not None:
         order = np.lexsort((positions, codes))
-        steps = np.round((positions[order] - timeline.start) / timeline.step, 9)
+        steps = (positions[order] - timeline.start) / timeline.step
+        steps = np.where(np.abs(steps - steps.round()) < SLACK, steps.round(), steps)  # twelfths are not exact
     else:
         # Sorted by content, so that no result depends on the order of the file.
         order = np.lexsort((values, *matrix.T[::-1], codes))

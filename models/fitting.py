@@ -62,7 +62,7 @@ def learn(
 def _screen(
     orders: list[_Order], recipe: Recipe, method: Method, tick: Tick, *, timed: bool, searches: bool
 ) -> list[Floats]:
-    """Each run's impacts as (seeds, drivers). Drivers that move together split their credit by chance, so seeds vote."""
+    """Each run's impacts as (seeds, drivers). Drivers that move together share credit by chance, so seeds vote."""
     if searches:
         orders, _ = _size(orders, recipe, method, tick_within(tick, 0, 0.8), timed=timed)
         tick = tick_within(tick, 0.8, 1)

@@ -1,5 +1,7 @@
 """Checking a model that comes from outside. It is data: nothing in it runs, and it must hold together."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from pydantic import ValidationError
 
@@ -20,6 +22,7 @@ def import_model(data: bytes) -> Model:
         raise _invalid(f"{'.'.join(map(str, faults[0]['loc'])):.200}: {faults[0]['msg']:.200}".lstrip(": ")) from None
     try:
         _check_shapes(model)
+        _check_diagnostics(model)
         _try_every_group(model)
     except (ValueError, LookupError, ArithmeticError, TypeError, InputError) as error:
         raise _invalid(f"its parts do not fit together ({error!s:.200})") from None
@@ -44,12 +47,33 @@ def _check_shapes(model: Model) -> None:
         "timeline": card.time == (model.timeline and model.timeline.name) and (timed or card.form == "levels"),
         "series": not timed or len(panel.first_rows) == groups,
         "columns": len(set(map(name_key, names))) == len(names),
-        "evaluations": card.evaluations and all(each.scheme in model.backtests for each in card.evaluations),
         "bounds": floor is None or ceiling is None or floor <= ceiling,
         "calibration.in_logs": not calibration.in_logs or (floor or 0) > 0,
         "calibration.scale": calibration.scale.shape == calibration.projection_scale.shape == (groups + 1,),
         "calibration.multipliers": min(calibration.scale.min(), calibration.multipliers.min()) >= 0,
     }
+    _require(checks)
+
+
+def _check_diagnostics(model: Model) -> None:
+    """What only a report reads."""
+    card, correlations = model.card, model.correlations
+    curves = [curve for trace in model.fitted.traces() for curve in (trace.search_curve, trace.training_curve)]
+    if model.timeline and (times := [row.time for rows in model.backtests.values() for row in rows]):
+        model.timeline.steps(times)
+    _require(
+        {
+            "evaluations": card.evaluations and all(each.scheme in model.backtests for each in card.evaluations),
+            "correlations": np.shape(correlations.matrix) == (len(correlations.names),) * 2,
+            "traces": all(curve is None or curve.ndim == 1 for curve in curves),
+            "settings": all(
+                isinstance(card.settings.get(f"miv.{name}", 0), int | float) for name in ("delta", "threshold")
+            ),
+        }
+    )
+
+
+def _require(checks: Mapping[str, object]) -> None:
     if failed := [name for name, holds in checks.items() if not holds]:
         raise ValueError(", ".join(failed))
 

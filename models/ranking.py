@@ -123,7 +123,7 @@ def _votes(entrant: Entrant, repeats: list[Repeat], trial: Trial) -> list[Driver
 
 
 def _noise(trial: Trial, metric: str, pair: list[tuple[Standing, Floats, float]]) -> float | None:
-    """A paired t allowance over the scored rows, plus the seeds' own. Rows of one time err together and count as one."""
+    """A paired t allowance over the scored rows, plus the seeds' own. Rows of one time err together and count once."""
     from scipy.special import stdtrit
 
     _, cluster, counts = np.unique(

@@ -10,8 +10,8 @@ from models.evaluation.backtest import Guesses, Trial
 from models.panel import Panel
 from models.schema import Array, Floats, Frozen, Ints
 
-LEVELS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])  # fmt: skip
-TAIL_FREEDOM = 5  # forecast errors have heavy tails: assume Student's t with at most so many degrees of freedom
+LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
+TAIL_FREEDOM = 3  # forecast errors have heavy tails: assume Student's t with at most so many degrees of freedom
 PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1
 PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
 LARGEST_LOG_ERROR = 2.0
@@ -141,7 +141,7 @@ def _multipliers(independent: float, observed: Floats) -> Floats:
     """Quantiles of the absolute error over its mean: as observed where enough errors lie beyond, else as assumed."""
     from scipy.special import stdtrit
 
-    mean_absolute = 0.949  # of Student's t with TAIL_FREEDOM degrees of freedom
+    mean_absolute = 1.103  # of Student's t with TAIL_FREEDOM degrees of freedom
     freedom = 1 / (1 / TAIL_FREEDOM + 1 / (2 * max(independent, 1)))
     assumed: Floats = stdtrit(freedom, (1 + LEVELS) / 2) / mean_absolute
     if not len(observed):

@@ -1,9 +1,12 @@
 """Errors in the target's own units."""
 
+from typing import Literal
+
 import numpy as np
 
 from models.schema import Floats, Frozen
 
+RankingMetric = Literal["mape", "rmse"]
 METRIC_NAMES = ("mse", "rmse", "mae", "mape", "r2", "pearson_r2")
 
 
@@ -18,7 +21,7 @@ class Metrics(Frozen):
     """One less the squared error's share of the variance. Negative when the mean would do better."""
     pearson_r2: float | None = None
     """The squared correlation, which ignores bias."""
-    undefined: dict[str, str] = {}
+    undefined: dict[str, str]
     """Why each null metric is null."""
 
 
@@ -54,6 +57,6 @@ def measure(actual: Floats, predicted: Floats) -> Metrics:
     return Metrics(n=len(actual), undefined=undefined, **defined)
 
 
-def ranking_metric(actual: Floats, *, timed: bool) -> str:
+def ranking_metric(actual: Floats, *, timed: bool) -> RankingMetric:
     """Series are judged in percent, so that large ones do not drown small ones, unless they reach zero."""
     return "mape" if timed and ((actual > 0).all() or (actual < 0).all()) else "rmse"

@@ -7,7 +7,7 @@ import numpy as np
 from models.errors import Notice
 from models.evaluation.agreement import Agreement, bland_altman
 from models.evaluation.backtest import Guesses, Trial
-from models.evaluation.metrics import Metrics, measure, ranking_metric
+from models.evaluation.metrics import Metrics, RankingMetric, measure, ranking_metric
 from models.evaluation.splits import SchemeName
 from models.learnt import Learnt
 from models.schema import Floats, Frozen, Ints
@@ -45,7 +45,7 @@ class SplitFit(Frozen):
 class Evaluation(Scores):
     scheme: SchemeName
     description: str
-    metric: str
+    metric: RankingMetric
     """The one by which methods are compared: `mape`, or `rmse` without time or where the target reaches zero."""
     baselines: dict[str, Scores]
     by_horizon: list[HorizonErrors]

@@ -1,4 +1,4 @@
-"""A contract's formula as a forecast: each point of a path is one fare round, with no balance carried into the first."""
+"""A contract's formula as a forecast: each point of a path is a fare round, and the first starts with no balance."""
 
 from decimal import Decimal
 from typing import Literal

@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pytest
+
+from models.errors import InputError
+from models.importing import import_model
+from models.model import dump_model
+from tests.support.core import codes, growing_series, trained, value_at
+
+SERIES = growing_series()
+ROW = {"year": 2026, "income": 1.1 * float(SERIES["income"][-1]), "noise": float(SERIES["noise"][-1])}
+LINES = {
+    "line": ["North"] * 5 + ["South"] * 5,
+    "year": [*range(2000, 2005), *range(2003, 2008)],
+    "y": [*range(1, 6), *range(10, 60, 10)],
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return trained({"rate": [4.9] * 24, **SERIES})
+
+
+@pytest.mark.parametrize("method", ["auto", "pso-bp", "ssa-bp"])
+@pytest.mark.parametrize("features", [None, ["x"]])
+def test_a_forecast_does_not_go_flat_beyond_the_training_range(method, features):
+    years = list(range(1, 13))
+    model = trained({"year": years, "x": years, "y": [2 * year for year in years]}, method=method, features=features)
+    answer = model.predict_rows([{"year": 20, "x": 20}])
+    assert answer.value[0] == pytest.approx(40, rel=0.08)
+    assert "horizon_extrapolation" in codes(answer.warnings)
+    assert ("driver_extrapolation" in codes(answer.warnings)) == bool(features)
+
+
+def test_a_rows_answer_depends_on_neither_spelling_nor_the_other_rows(model):
+    respelt = {" NOISE": ROW["noise"], "Income": ROW["income"], "Year": 2026}
+    others = [{**ROW, "year": 2060}, {"income": 1, "noise": -5}, {**ROW, "year": 2010}]
+    assert model.predict_rows([*others, respelt]).value[-1] == pytest.approx(value_at(model, **ROW), rel=1e-12)
+
+
+def test_a_large_batch_answers_as_single_rows_do(model):
+    years = np.random.default_rng(0).integers(2024, 2060, 6000).tolist()
+    values = model.predict({"year": years, "income": [ROW["income"]] * 6000, "noise": [ROW["noise"]] * 6000}).value
+    assert values[:20] == pytest.approx([value_at(model, **{**ROW, "year": year}) for year in years[:20]], rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("row", "code", "columns"),
+    [
+        ({"incom": 1, "noise": 1}, "missing_column", ["income", "incom"]),
+        ({"income": 1, "noise": 1, "yaer": 2030}, "unknown_column", ["yaer"]),
+        ({**ROW, "Income": 1}, "column_repeated", ["income"]),
+        ({**ROW, "income": None}, "missing_value", ["income"]),
+        *[({**ROW, "income": cell}, "not_a_number", ["income"]) for cell in ("1", True, [1], np.nan, np.inf, 10**400)],
+        ({**ROW, "year": 2000}, "time_before_history", ["year"]),
+        ({**ROW, "year": 9000}, "horizon_too_far", ["year"]),
+    ],
+)
+def test_a_bad_row_is_refused_by_name(model, row, code, columns):
+    with pytest.raises(InputError) as refusal:
+        model.predict_rows([ROW, row])
+    assert (refusal.value.code, refusal.value.columns) == (code, columns)
+
+
+def test_warnings(model):
+    assert not model.predict_rows([{**ROW, "rate": 4.9, "cars": 1}]).warnings
+    assert codes(model.predict_rows([{**ROW, "rate": 5}]).warnings) == {"constant_changed"}
+    assert codes(model.predict_rows([{**ROW, "year": 2020}]).warnings) == {"time_in_history"}
+    assert codes(model.predict_rows([ROW], 0.99).warnings) == {"interval_assumed"}
+
+
+def test_intervals_widen_with_level_and_horizon(model):
+    rows = [{**ROW, "year": year} for year in (2024, 2026, 2040)]
+    widths = np.array([(answer := model.predict_rows(rows, level)).upper / answer.lower for level in (0.5, 0.8, 0.95)])
+    assert (np.diff(widths, axis=0) > 0).all()
+    assert (np.diff(widths, axis=1) > 0).all()
+
+
+def test_eighty_percent_intervals_cover_about_that_share_of_random_walks():
+    walks = 100 * np.exp(np.cumsum(np.random.default_rng(0).normal(0.02, 0.03, (300, 23)), axis=1))
+    columns = {"line": np.repeat(range(300), 20), "year": list(range(2000, 2020)) * 300, "y": walks[:, :20].ravel()}
+    future = {"line": np.repeat(range(300), 3).tolist(), "year": [2020, 2021, 2022] * 300}
+    answer, actual = trained(columns, method="drift", group="line").predict(future), walks[:, 20:].ravel()
+    assert 0.73 < np.mean((answer.lower < actual) & (actual < answer.upper)) < 0.87
+
+
+def test_each_group_continues_from_its_own_last_row():
+    model = trained(LINES, method="drift", group="line")
+    answer = model.predict_rows([{"line": "south "}, {"line": "North"}, {"line": "South", "year": 2005}])
+    assert (list(answer.times), answer.value.tolist()) == ([2008, 2005, 2005], [60, 6, 30])
+    with pytest.raises(InputError, match="no line 'East'"):
+        model.predict_rows([{"line": "East"}])
+
+
+def test_bounds_hold_in_values_and_intervals():
+    falling = {"year": list(range(2000, 2006)), "y": [60, 52, 40, 31, 20, 10]}
+    assert trained(falling, method="drift").predict_rows([{"year": 2030}]).lower[0] > 0
+    assert value_at(trained(falling, method="drift", floor=-100), year=2008) == -20
+    answer = trained(SERIES, ceiling=SERIES["cars"].max()).predict_rows([{**ROW, "income": 5 * ROW["income"]}])
+    assert answer.value[0] == answer.upper[0] == SERIES["cars"].max()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda export: export.update(format_version=2),
+        lambda export: export["fitted"].update(kind="os.system"),
+        lambda export: export["history"]["target"].pop(),
+        lambda export: export["history"]["time"].reverse(),
+        lambda export: export["history"].update(group=[10**30] * 24),
+        lambda export: export["card"]["features"].pop(),
+        lambda export: export["calibration"].update(scale=[[1, 2], [3]]),
+        lambda export: export["calibration"].update(multipliers=[]),
+        lambda export: export.update(timeline=None),
+    ],
+)
+def test_a_damaged_export_is_refused(model, damage):
+    export = json.loads(dump_model(model.model))
+    damage(export)
+    with pytest.raises(InputError, match="not a usable swarmcast model"):
+        import_model(json.dumps(export).encode())

@@ -1,0 +1,35 @@
+import pytest
+
+from models.errors import InputError
+from models.timeline import Timeline
+from tests.support.core import table_of
+
+
+def timeline_of(cells):
+    return Timeline.of(table_of(when=cells).columns[0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "following"),
+    [
+        ([2019, 2020, 2021], 2022),
+        ([1966, 1970, 1972, 1975, 1980], 1983),
+        ([1, 2, 3], 4),
+        (["2023-11-01", "2023-12-01", "2024-01-01"], "2024-02-01"),
+        (["2023-11-30", "2023-12-31", "2024-01-31"], "2024-02-29"),
+        (["2023-01-15", "2023-04-15", "2023-07-15"], "2023-10-15"),
+        (["2021-07-01", "2022-07-01", "2023-07-01"], "2024-07-01"),
+        (["2024-02-12", "2024-02-19", "2024-02-26"], "2024-03-04"),
+    ],
+)
+def test_times_come_back_as_written_and_the_next_step_follows(cells, following):
+    timeline = timeline_of(cells)
+    steps = timeline.steps(cells)
+    assert [timeline.label(step) for step in steps] == cells
+    assert timeline.label(steps[-1] + 1) == following
+
+
+@pytest.mark.parametrize("cells", [[202011, 202012, 202101], [20201130, 20201231], ["spring", "summer"]])
+def test_times_that_would_be_misread_are_refused(cells):
+    with pytest.raises(InputError, match="when"):
+        timeline_of(cells)
