@@ -1,0 +1,1 @@
+"""The charts, drawn with matplotlib. Importing any of these modules is slow."""

@@ -1,0 +1,106 @@
+"""A comparison's page: who won, by how much, and whether that means anything."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from app.reports.charts.canvas import PALETTE, Chart, Key, drawing
+from app.reports.charts.curves import Convergence, convergence_charts
+from app.reports.charts.drivers import correlation_chart
+from app.reports.charts.errors import bland_altman_chart, parity_chart
+from app.reports.charts.standings import prediction_chart, spread_chart
+from app.reports.comparison_verdict import judge_ranking
+from app.reports.page import render_page
+from app.reports.provenance import provenance_of, with_unit
+from app.reports.verdict import Verdict
+from models.comparison_result import Comparison, DriverVote, Ranking, Standing
+
+MOST_LINES = 6
+MOST_PANELS = 6
+MOST_ROWS = 20
+MOST_DRIVERS = 15
+MOST_VOTERS = 6
+
+
+@dataclass(frozen=True)
+class _Section:
+    """The main ranking, or a side study."""
+
+    ranking: Ranking
+    verdict: Verdict
+    spread: Chart
+    voters: list[Standing]
+    votes: dict[str, list[DriverVote]]
+    """By driver, from each of the first few `voters`."""
+
+
+def render_comparison_report(comparison: Comparison) -> str:
+    example = provenance_of(comparison.data_sha256)
+    target = with_unit(comparison.target, example)
+    # A candidate keeps its colour from chart to chart.
+    coloured = [(each, Key(each.label, colour)) for each, colour in zip(comparison.candidates, PALETTE, strict=False)]
+    agreeing = [(each, each.agreement) for each in comparison.candidates if each.agreement][:MOST_PANELS]
+    columns = 2 if len(agreeing) in (1, 2, 4) else 3
+    with drawing():
+        main, *studies = map(_section, (comparison, *comparison.studies))
+        return render_page(
+            "comparison.html",
+            comparison=comparison,
+            example=example,
+            target=target,
+            verdict=main.verdict,
+            main=main,
+            studies=studies,
+            predictions=_predictions(comparison, coloured[:MOST_LINES], target),
+            one_series=_is_one_line(comparison),
+            tabled=[each for each, _ in coloured],
+            most_rows=MOST_ROWS,
+            convergence=convergence_charts(
+                [Convergence(key, each.search_curve, each.evaluations, each.training_curve) for each, key in coloured]
+            ),
+            columns=columns,
+            panels=[
+                bland_altman_chart(comparison.rows, each.predicted, agreement, each.label, columns)
+                for each, agreement in agreeing
+            ],
+            heat_map=correlation_chart(comparison.correlations),
+            shared_settings=_shared_settings(comparison),
+        )
+
+
+def _section(ranking: Ranking) -> _Section:
+    voters = [each for each in ranking.candidates if each.drivers]
+    votes: dict[str, list[DriverVote]] = {}
+    for voter in voters[:MOST_VOTERS]:
+        for vote in voter.drivers:
+            votes.setdefault(vote.driver, []).append(vote)
+    leading = sorted(votes.items(), key=lambda item: -sum(vote.share for vote in item[1]))[:MOST_DRIVERS]
+    return _Section(ranking, judge_ranking(ranking), spread_chart(ranking), voters, dict(leading))
+
+
+def _is_one_line(comparison: Comparison) -> bool:
+    """Whether one series was scored, once at each of several times."""
+    rows = comparison.rows
+    return len({row.group for row in rows}) == 1 and len({row.time for row in rows}) == len(rows) > 1
+
+
+def _predictions(comparison: Comparison, shown: list[tuple[Standing, Key]], target: str) -> list[Chart]:
+    rows = comparison.rows
+    if _is_one_line(comparison):
+        leading = f", by the first {len(shown)} candidates" if len(shown) < len(comparison.candidates) else ""
+        return [prediction_chart(comparison, shown, target + leading)]
+    total = max((metrics.n for metrics in comparison.baselines.values()), default=len(rows))
+    return [
+        parity_chart(rows, each.predicted, total, each.label)
+        for each, _ in shown[:2]
+        if any(value is not None for value in each.predicted)
+    ]
+
+
+def _shared_settings(comparison: Comparison) -> dict[str, JsonValue]:
+    """The settings that several candidates read, all with the same value."""
+    values: dict[str, list[JsonValue]] = {}
+    for standing in comparison.candidates:
+        for name, value in standing.settings.items():
+            values.setdefault(name, []).append(value)
+    return {name: given[0] for name, given in values.items() if given.count(given[0]) == len(given) > 1}

@@ -1,0 +1,60 @@
+"""A model's page: how far to trust it, and why."""
+
+from app.reports.charts.canvas import BLUE, Chart, Key, drawing
+from app.reports.charts.curves import Convergence, convergence_charts
+from app.reports.charts.drivers import correlation_chart, impact_chart
+from app.reports.charts.errors import bland_altman_chart, horizon_chart, parity_chart
+from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart, history_keys
+from app.reports.model_data import ModelReport, report_data
+from app.reports.model_verdict import TEST_NAMES, bouts_of
+from app.reports.page import render_page
+from app.reports.provenance import with_unit
+from models.evaluation.scores import Evaluation
+from models.model import Model
+from models.spec import MivSettings
+
+MOST_DRIVERS = 15
+
+
+def render_model_report(model: Model) -> str:
+    report = report_data(model)
+    card, series = report.card, report.series
+    target, columns = with_unit(card.target, report.example), columns_for(len(series))
+    impacts = card.impacts[:MOST_DRIVERS]
+    with drawing():
+        return render_page(
+            "model.html",
+            **dict(report),
+            target=target,
+            test_names=TEST_NAMES,
+            bouts=bouts_of(card),
+            columns=columns,
+            panels=[history_chart(each, str(each.group) if card.group else target, columns) for each in series],
+            panel_keys=history_keys(series, TEST_NAMES[card.evaluations[0].scheme]) if series else [],
+            horizons=[(each, horizon_chart(each)) for each in card.evaluations[-1:] if each.by_horizon],
+            agreements=[(each, charts) for each in card.evaluations if (charts := _agreement(report, each))],
+            convergence=convergence_charts(_networks(report)),
+            impacts=impacts,
+            impact_chart=impact_chart(impacts) if impacts else None,
+            miv=MivSettings(),
+            heat_map=correlation_chart(report.correlations),
+        )
+
+
+def _agreement(report: ModelReport, evaluation: Evaluation) -> list[Chart]:
+    rows = report.backtests[evaluation.scheme]
+    predictions = [row.predicted for row in rows]
+    if all(value is None for value in predictions):
+        return []
+    charts = [parity_chart(rows, predictions, evaluation.true_drivers.n, "Predicted against actual")]
+    if evaluation.agreement:
+        charts.append(bland_altman_chart(rows, predictions, evaluation.agreement, "Bland-Altman"))
+    return charts
+
+
+def _networks(report: ModelReport) -> list[Convergence]:
+    first, others = Key("first network" if report.n_networks > 1 else "", BLUE), Key("others", BAND_COLOURS[0])
+    return [
+        Convergence(others if number else first, trace.search_curve, trace.evaluations, trace.training_curve)
+        for number, trace in enumerate(report.traces)
+    ]

@@ -1,0 +1,160 @@
+"""A model's scores in plain words: its error, whether it beats the baselines, and which drivers matter."""
+
+from dataclasses import dataclass
+
+from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent
+from app.reports.verdict import Finding, Verdict, is_tie
+from models.evaluation.scores import Evaluation
+from models.impacts import Impact
+from models.model import Model, ModelCard
+
+TEST_NAMES = {"holdout": "holdout", "rolling": "rolling backtest", "folds": "cross-validation"}
+FEW_ROWS = 10
+DRIVERS_NAMED = 3
+STEADY_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Bout:
+    """The model against the baselines in one test, with true drivers or with projected ones."""
+
+    evaluation: Evaluation
+    drivers: str | None
+    """`true` or `projected`; None where the test makes no such difference."""
+    own: float | None
+    baselines: dict[str, float | None]
+
+    @property
+    def rival(self) -> tuple[float, str] | None:
+        return min(((error, name) for name, error in self.baselines.items() if error is not None), default=None)
+
+    @property
+    def outcome(self) -> str | None:
+        if self.own is None or self.rival is None:
+            return None
+        return "tie" if is_tie(self.own, self.rival[0]) else "win" if self.own < self.rival[0] else "loss"
+
+    def is_best(self, error: float | None) -> bool:
+        errors = [each for each in (self.own, *self.baselines.values()) if each is not None]
+        return error is not None and is_tie(error, min(errors))
+
+    @property
+    def where(self) -> str:
+        return f"the {TEST_NAMES[self.evaluation.scheme]}" + (f" with {self.drivers} drivers" if self.drivers else "")
+
+    def text(self, error: float | None) -> str:
+        return error_text(error, self.evaluation.metric)
+
+
+def bouts_of(card: ModelCard) -> list[Bout]:
+    bouts = []
+    for evaluation in card.evaluations:
+        errors = {
+            drivers: [
+                getattr(getattr(scores, f"{drivers}_drivers"), evaluation.metric, None)
+                for scores in (evaluation, *evaluation.baselines.values())
+            ]
+            for drivers in ("true", "projected")
+        }
+        differ = evaluation.projected_drivers is not None and errors["true"] != errors["projected"]
+        for drivers in errors if differ else ["true"]:
+            own, *others = errors[drivers]
+            baselines = dict(zip(evaluation.baselines, others, strict=True))
+            bouts.append(Bout(evaluation, drivers if differ else None, own, baselines))
+    return bouts
+
+
+def judge_model(model: Model) -> Verdict:
+    card, bouts = model.card, bouts_of(model.card)
+    findings = {
+        "Expected error": " ".join(_error(card, evaluation) for evaluation in card.evaluations),
+        "Baselines": _baselines(model, bouts),
+        "Drivers": _drivers(model),
+    }
+    return Verdict(
+        headline=_headline(card, bouts), findings=[Finding(topic=topic, text=text) for topic, text in findings.items()]
+    )
+
+
+def _headline(card: ModelCard, bouts: list[Bout]) -> str:
+    scored = [(bout.own, bout.text(bout.own)) for bout in bouts if bout.own is not None and _same_metric(bout, bouts)]
+    if not scored:
+        return "This model could not be scored, so its error is unknown."
+    size = " to ".join(dict.fromkeys((min(scored)[1], max(scored)[1])))
+    error = f"missed by {size} on average" if bouts[0].evaluation.metric == "mape" else f"had an RMSE of {size}"
+    outcomes = {bout.outcome for bout in bouts}
+    if outcomes == {"win"}:
+        standing = ", and beat every simple baseline"
+    elif outcomes == {"loss"}:
+        standing = ", and a simple baseline did better"
+    elif "loss" in outcomes:
+        standing = ", and a simple baseline did better in some tests"
+    elif "tie" in outcomes:
+        standing = ", level with the best simple baseline" + (" in some tests" if len(outcomes) > 1 else "")
+    else:
+        standing = ", but not every test could be scored"
+    return f"On rows it had not seen, the {'forecast' if card.time else 'model'} {error}{standing}."
+
+
+def _same_metric(bout: Bout, bouts: list[Bout]) -> bool:
+    return bout.evaluation.metric == bouts[0].evaluation.metric
+
+
+def _error(card: ModelCard, evaluation: Evaluation) -> str:
+    metric, test = evaluation.metric, TEST_NAMES[evaluation.scheme]
+    true, projected = (getattr(each, metric, None) for each in (evaluation.true_drivers, evaluation.projected_drivers))
+    if true is None:
+        return f"The {test} gave no score. {evaluation.true_drivers.undefined.get(metric, '')}".strip()
+    count = counted(evaluation.true_drivers.n, "prediction")
+    text = f"In the {test} ({count}), {metric.upper()} was {error_text(true, metric)}"
+    if card.features and projected is not None:
+        text += f" given the drivers' true values, and {error_text(projected, metric)} when they had to be projected"
+    elif card.features and card.time:
+        text += " given the drivers' true values, which a real forecast would not know"
+    if evaluation.scheme == "folds" and card.time:
+        return f"{text}. Its folds mix earlier and later rows, so it does not measure forecasting."
+    return f"{text}."
+
+
+def _baselines(model: Model, bouts: list[Bout]) -> str:
+    decided = [(bout, bout.rival) for bout in bouts if bout.outcome and bout.rival]
+    if not decided:
+        return "No comparison with the baselines could be made."
+    # The test that flatters the model least.
+    bout, (error, name) = max(decided, key=lambda each: ((each[0].own or 0) + 1e-12) / (each[1][0] + 1e-12))
+    rival, own = f"{baseline_meaning(name)} ({name})", bout.text(bout.own)
+    if bout.outcome == "win":
+        text = f"The closest was {rival}: {bout.text(error)} against the model's {own} in {bout.where}."
+    elif bout.outcome == "tie":
+        text = f"The model did no better than {rival} in {bout.where}: both scored {own}."
+    else:
+        text = f"The model lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
+    if len(decided) > 1:
+        wins = sum(each.outcome == "win" for each, _ in decided)
+        text = f"The model had the lowest error in {wins} of the {len(decided)} tests below. {text}"
+    if (rows := len({row.row for rows in model.backtests.values() for row in rows})) < FEW_ROWS:
+        text += f" With only {counted(rows, 'row')} scored, the order could be luck."
+    return text
+
+
+def _drivers(model: Model) -> str:
+    card = model.card
+    if not card.features:
+        return f"The model reads no drivers: its forecast follows from the history of {card.target} alone."
+    leading = [each for each in card.impacts if each.used and each.share >= 0.005][:DRIVERS_NAMED]
+    if not leading:
+        return "Moving a driver does not move the model's answer."
+    sentences = [f"The model responds most to {joined(map(_effect, leading))}."]
+    if dropped := sum(not each.used for each in card.impacts):
+        sentences.append(f"Screening dropped {dropped} of the {len(card.impacts)} drivers.")
+    if leading[0].kept_share < STEADY_SHARE:
+        often = round(leading[0].kept_share * leading[0].fits)
+        sentences.append(f"This is unsteady: {leading[0].driver} stood out in only {often} of {leading[0].fits} fits.")
+    names, drivers = {each.driver for each in leading}, {each.driver for each in card.impacts}
+    if any((both := {pair.first, pair.second}) <= drivers and both & names for pair in model.correlations.strong_pairs):
+        sentences.append("Some drivers move together, so the credit among them is partly arbitrary.")
+    return " ".join([*sentences, "This describes the model, and is no proof of cause."])
+
+
+def _effect(impact: Impact) -> str:
+    return f"{impact.driver} ({percent(impact.share)} of the impact, {'upward' if impact.miv > 0 else 'downward'})"

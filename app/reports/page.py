@@ -1,0 +1,52 @@
+"""Filling a template. Every value is escaped but the charts, whose text matplotlib has escaped."""
+
+import json
+import re
+from functools import cache
+from itertools import count
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from app.reports import formatting
+from app.reports.charts.canvas import Chart, to_svg
+
+
+def render_page(template: str, **context: object) -> str:
+    numbers = count()
+
+    def svg(chart: Chart) -> Markup:
+        return Markup(to_svg(chart.figure, chart.title, number_in_page=next(numbers)))
+
+    return _environment().get_template(template).render(context, svg=svg)
+
+
+def _with_code(message: str) -> Markup:
+    """Warnings put the names of settings in backticks."""
+    return Markup(re.sub(r"`([\w.-]+)`", r"<code>\1</code>", escape(message)))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        number=formatting.number,
+        error=formatting.error_text,
+        percent=formatting.percent,
+        decimals=formatting.decimals,
+        difference=formatting.difference,
+        duration=formatting.duration,
+        counted=formatting.counted,
+        baseline_meaning=formatting.baseline_meaning,
+        fit=formatting.fit_label,
+        with_code=_with_code,
+        json=lambda value: json.dumps(value, ensure_ascii=False),
+    )
+    environment.globals["MISSING"] = formatting.MISSING
+    return environment

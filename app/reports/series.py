@@ -1,0 +1,137 @@
+"""The series that a chart has room for: their history, the backtest's forecasts of it, and the fan beyond it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from models.errors import InputError, Notice
+from models.evaluation.scores import PredictedRow
+from models.model import Model
+from models.outlook import ForecastRow, Outlook
+from models.prediction import Predictor
+from models.scenarios import forecast
+from models.schema import Frozen
+from models.table import Cell
+
+MOST_SERIES = 32
+MOST_HISTORY = 240
+FAN_LEVELS = (0.8, 0.95)
+FAN_STEPS = (3, 12)
+
+
+class Line(Frozen):
+    time: list[Cell]
+    value: list[float | None]
+
+
+class Band(Frozen):
+    level: float
+    lower: list[float]
+    upper: list[float]
+
+
+class Fan(Line):
+    """The steps after the last row, with every driver projected."""
+
+    bands: list[Band]
+
+
+class Series(Frozen):
+    group: Cell
+    n_rows: int
+    history: Line
+    """The latest rows."""
+    rolling: list[Line]
+    """The backtest's forecasts from each origin, with true drivers. Each starts at its origin's actual value."""
+    held_out: Line
+    """The predictions of a holdout or of cross-validation, with true drivers."""
+    fan: Fan | None
+
+
+def largest_series(model: Model, among: Iterable[int], most: int = MOST_SERIES) -> list[int]:
+    """The group numbers with the largest latest values, in their given order."""
+    panel, numbers = model.panel(), list(among)
+    sizes = np.abs(panel.target[panel.last_rows[numbers]])
+    return [numbers[index] for index in np.sort(np.argsort(-sizes, kind="stable")[:most])]
+
+
+def recent_history(model: Model, number: int, most: int = MOST_HISTORY) -> Line:
+    history, timeline = model.history, model.timeline
+    assert timeline
+    rows = np.flatnonzero(np.equal(history.group, number))[-most:]
+    return Line(time=[timeline.label(steps) for steps in history.time[rows]], value=history.target[rows].tolist())
+
+
+def describe_series(model: Model) -> tuple[list[Series], list[Notice]]:
+    """The series to draw, and the warnings that go with their fans."""
+    if model.timeline is None:
+        return [], []
+    numbers = largest_series(model, range(len(model.group_labels)))
+    try:
+        fans, notices = _fans(model, [model.group_labels[number] for number in numbers])
+    except InputError as error:
+        fans, notices = {}, [Notice(error.code, f"There is no forecast to draw. {error.message}")]
+    series = []
+    for number in numbers:
+        label, history = model.group_labels[number], recent_history(model, number)
+        own = {scheme: [row for row in rows if row.group == label] for scheme, rows in model.backtests.items()}
+        rolling, drawn = own.pop("rolling", []), set(history.time)
+        held_out = [row for rows in own.values() for row in rows if row.time in drawn]
+        series.append(
+            Series(
+                group=label,
+                n_rows=model.history.group.count(number),
+                history=history,
+                rolling=_from_each_origin(model, history, [row for row in rolling if row.time in drawn]),
+                held_out=Line(time=[row.time for row in held_out], value=[row.predicted for row in held_out]),
+                fan=fans.get(label),
+            )
+        )
+    return series, notices
+
+
+def by_group(rows: Iterable[ForecastRow]) -> dict[Cell, list[ForecastRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.group].append(row)
+    return groups
+
+
+def _fans(model: Model, labels: list[Cell]) -> tuple[dict[Cell, Fan], list[Notice]]:
+    predictor, steps = Predictor(model), int(np.clip(round(model.calibration.horizon), *FAN_STEPS))
+    outlook = Outlook(rounds=steps).model_copy(update={"groups": labels if model.card.group else None})
+    forecasts = [forecast(predictor, outlook.model_copy(update={"level": level})) for level in FAN_LEVELS]
+    by_level = {each.level: by_group(each.scenarios["baseline"]) for each in forecasts}
+    fans = {
+        label: Fan(
+            time=[row.time for row in rows],
+            value=[row.value for row in rows],
+            bands=[
+                Band(level=level, lower=[row.lower for row in at[label]], upper=[row.upper for row in at[label]])
+                for level, at in by_level.items()
+            ],
+        )
+        for label, rows in by_level[FAN_LEVELS[0]].items()
+    }
+    # Of two warnings of one kind, the narrower band's says more.
+    return fans, list({notice.code: notice for each in forecasts[::-1] for notice in each.warnings}.values())
+
+
+def _from_each_origin(model: Model, history: Line, rows: list[PredictedRow]) -> list[Line]:
+    assert model.timeline
+    steps, splits = model.timeline.steps(history.time), defaultdict(list)
+    for row in rows:
+        splits[row.split].append(row)
+    lines = []
+    for scored in splits.values():
+        first = history.time.index(scored[0].time)
+        horizons = np.maximum(1, np.round(steps[first] - steps[:first]))
+        origin = np.flatnonzero(horizons >= (scored[0].horizon or 1))[-1:].tolist()
+        lines.append(
+            Line(
+                time=[history.time[at] for at in origin] + [row.time for row in scored],
+                value=[history.value[at] for at in origin] + [row.predicted for row in scored],
+            )
+        )
+    return lines
