@@ -60,6 +60,15 @@ class Network:
     activation: Activation = "tansig"
     linear_path: bool = False
 
+    @classmethod
+    def holding(cls, weights: Floats, inputs: int, activation: Activation, linear_path: bool) -> "Network":
+        """The shape of stored (networks, size) weights. No stated size is trusted."""
+        _, size = weights.shape
+        hidden, left_over = divmod(size - 1 - inputs * linear_path, inputs + 2)
+        if hidden < 0 or left_over:
+            raise ValueError(f"no network with {inputs} inputs has {size} weights")
+        return cls(inputs, hidden, activation, linear_path)
+
     @property
     def hidden_weights(self) -> slice:
         """Node by node: a weight for each input, then the node's bias."""

@@ -17,8 +17,8 @@ def _spin_roulette(flock: Flock) -> Ints:
     # The wheels lie end to end for one search. Whole numbers keep a run's offset from changing its rounding.
     offsets = flock.runs * LEVELS
     wheels = np.ceil(edges / edges[:, -1:] * LEVELS).astype(np.intp) + offsets
-    slots: Ints = wheels.ravel().searchsorted(flock.draws.bits(population) + offsets, "right")
-    return slots % population
+    chosen: Ints = wheels.ravel().searchsorted(flock.draws.bits(population) + offsets, "right") % population
+    return chosen
 
 
 def _cross(flock: Flock, settings: SwarmSettings) -> None:
