@@ -1,0 +1,16 @@
+"""The typed client. It imports nothing of the server, whose package names a user's own script may shadow."""
+
+from swarmcast.client.client import Client as Client
+from swarmcast.client.errors import JobFailedError as JobFailedError
+from swarmcast.client.errors import NotFoundError as NotFoundError
+from swarmcast.client.errors import ServiceError as ServiceError
+from swarmcast.client.errors import SwarmcastError as SwarmcastError
+from swarmcast.client.errors import UnreachableError as UnreachableError
+from swarmcast.client.errors import WaitTimeoutError as WaitTimeoutError
+from swarmcast.client.replies.answers import FareAdjustment as FareAdjustment
+from swarmcast.client.replies.answers import Forecast as Forecast
+from swarmcast.client.replies.answers import Predictions as Predictions
+from swarmcast.client.replies.comparisons import Comparison as Comparison
+from swarmcast.client.replies.datasets import Dataset as Dataset
+from swarmcast.client.replies.jobs import Job as Job
+from swarmcast.client.replies.models import Model as Model

@@ -1,0 +1,92 @@
+"""`client.datasets`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from swarmcast.client.connection import Connection, path_of
+from swarmcast.client.encoding import given, plain
+from swarmcast.client.files import File, name_of, read_file
+from swarmcast.client.replies.base import Cell
+from swarmcast.client.replies.datasets import Dataset, Example, ExampleDataset, Reading
+from swarmcast.client.tables import Table, to_rows
+
+DatasetRef = Dataset | str
+"""A dataset, its id, or a name, which means the newest of that name."""
+
+
+def dataset_ref(dataset: DatasetRef) -> str:
+    return dataset if isinstance(dataset, str) else dataset.id
+
+
+class Datasets:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def upload(self, data: File | Table, *, name: str | None = None, **reading: Any) -> Dataset:
+        """Store a file, rows or a DataFrame. `reading` takes the reader's options, such as `sheet`.
+
+        A file's name is the default name. If the newest dataset of the name holds the same table, it is given back.
+        """
+        return Dataset.model_validate_json(self._send_table(data, name, reading, dry_run=False))
+
+    def preview(self, data: File | Table, **reading: Any) -> Reading:
+        """How `upload` would read a table. Nothing is stored."""
+        return Reading.model_validate_json(self._send_table(data, None, reading, dry_run=True))
+
+    def examples(self) -> list[Example]:
+        return [Example.model_validate(item) for item in self._connection.get("/examples")["items"]]
+
+    def load_example(self, name: str) -> ExampleDataset:
+        reply = self._connection.send("POST", path_of("example", name), repeatable=True)
+        return ExampleDataset.model_validate_json(reply)
+
+    def join(
+        self, left: DatasetRef, right: DatasetRef, *, on: str | Sequence[str], name: str | None = None, **options: Any
+    ) -> Dataset:
+        """A new dataset of both, side by side. `options` are `how`, `rename_left` and `rename_right`."""
+        keys = [on] if isinstance(on, str) else on
+        body = plain(given(left=dataset_ref(left), right=dataset_ref(right), on=keys, name=name, **options))
+        return Dataset.model_validate_json(self._connection.send("POST", "/datasets/join", repeatable=False, body=body))
+
+    def append(
+        self, *datasets: DatasetRef, rows: Table | None = None, name: str | None = None, **options: Any
+    ) -> Dataset:
+        """A new dataset of these, one below the other, and then `rows`. `options` are `rename` and `repeated`."""
+        body = plain(given(datasets=list(map(dataset_ref, datasets)), name=name, **options))
+        if rows is not None:
+            body["rows"] = to_rows(rows)
+        reply = self._connection.send("POST", "/datasets/append", repeatable=False, body=body)
+        return Dataset.model_validate_json(reply)
+
+    def get(self, dataset: DatasetRef) -> Dataset:
+        return Dataset.model_validate(self._connection.get(_path(dataset)))
+
+    def rows(self, dataset: DatasetRef) -> Iterator[dict[str, Cell]]:
+        # By id, or a new upload under the same name would supply the later pages.
+        return self._connection.pages(f"{_path(self.get(dataset))}/rows", page_size=10_000)
+
+    def profile(self, dataset: DatasetRef, *, time: str | None = None, group: str | None = None) -> dict[str, Any]:
+        """Ranges, gaps, likely breaks and correlations."""
+        return dict(self._connection.get(f"{_path(dataset)}/profile", time=time, group=group))
+
+    def delete(self, dataset: DatasetRef) -> None:
+        self._connection.send("DELETE", _path(dataset), repeatable=False)
+
+    def list(self, *, name: str | None = None, limit: int | None = None) -> Iterator[Dataset]:
+        """Newest first."""
+        return map(Dataset.model_validate, self._connection.pages("/datasets", page_size=100, limit=limit, name=name))
+
+    def _send_table(self, data: File | Table, name: str | None, reading: dict[str, Any], dry_run: bool) -> bytes:
+        body: bytes | dict[str, Any]
+        if isinstance(data, str | os.PathLike | bytes):
+            body, name = read_file(data), name_of(data) if name is None else name
+        else:
+            body = {"rows": to_rows(data)}
+        reuse = name is not None and not dry_run
+        query = {**reading, "name": name, "dry_run": dry_run or None, "reuse": reuse or None}
+        return self._connection.send("POST", "/datasets", repeatable=dry_run or reuse, body=body, query=query)
+
+
+def _path(dataset: DatasetRef) -> str:
+    return path_of("dataset", dataset_ref(dataset))

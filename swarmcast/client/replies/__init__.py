@@ -1,0 +1,1 @@
+"""The service's replies as typed, frozen objects."""

@@ -1,0 +1,1 @@
+"""The commands that call a service, through the client."""

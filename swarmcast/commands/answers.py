@@ -1,0 +1,139 @@
+"""`predict` and `forecast`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from swarmcast.commands.files import (
+    INPUT_FILE,
+    OutputFile,
+    find_table,
+    is_dash,
+    read_option,
+    reading_options,
+    refuse_overwriting,
+)
+from swarmcast.commands.parsing import Document, parse_row, parse_scenario, parse_value, read_document
+from swarmcast.commands.running import options, with_client
+
+if TYPE_CHECKING:
+    from swarmcast.client import Client
+    from swarmcast.terminal.screen import Screen
+
+_answer_options = options(
+    click.option("--level", type=float, metavar="SHARE", help="What the intervals should hold.  [default: 0.8]"),
+    click.option("--csv", type=OutputFile(), help="Write the rows here instead; - for the standard output."),
+)
+
+
+@click.command(short_help="Predict rows, each with an interval.")
+@click.argument("model")
+@click.argument("source", metavar="[FILE]", required=False)
+@click.option("--row", "rows", multiple=True, metavar="COLUMN=VALUE,...", help="Instead of a file. May be repeated.")
+@read_option
+@_answer_options
+@with_client
+def predict(
+    client: Client,
+    screen: Screen,
+    model: str,
+    source: str | None,
+    rows: tuple[str, ...],
+    reading: tuple[str, ...],
+    level: float | None,
+    csv: Path | None,
+) -> None:
+    """Predict rows, each with an interval.
+
+    MODEL is an id, a name, or name@3. FILE is a CSV or workbook, - for the standard input, or an example's name, for
+    its sample rows. A row with no time means the next step.
+
+    \b
+    swarmcast predict cars plans.csv --csv answers.csv
+    swarmcast predict fares --row year=2026,cpi=150,subsidy=550
+    """
+    from swarmcast.client.replies.datasets import Example
+    from swarmcast.terminal.answers import show_predictions
+
+    if (source is None) == (not rows):
+        raise click.UsageError("Give the rows to predict, either as FILE or with --row.")
+    if rows and reading:
+        raise click.UsageError("--read applies only to a file.")
+    refuse_overwriting([source], csv)
+    if is_dash(csv):
+        screen.give_way()
+    how = reading_options(reading)
+    found = list(map(parse_row, rows)) if source is None else find_table(client, source, how)
+    table = found.read_bytes() if isinstance(found, Path) else found  # read once, as it may be a pipe
+    table = table.predict_rows if isinstance(table, Example) else table
+    predictions = client.predict(model, table, level=level, **how)
+    show_predictions(screen, predictions, with_rows=csv is None)
+    if csv:
+        screen.save(csv, client.predict_csv(predictions.model_id, table, level=level, **how))
+
+
+@click.command(short_help="Forecast to a date, under named scenarios.")
+@click.argument("model")
+@click.option("--until", metavar="TIME", help="The last year, round or date.")
+@click.option("--rounds", type=int, metavar="N", help="Instead of --until: so many steps ahead.")
+@click.option(
+    "--scenario",
+    "plans",
+    nargs=2,
+    multiple=True,
+    metavar="NAME DRIVER=PLAN,...",
+    help="A plan is growth a year (3%), hold, a value (600@2030) or growth up to a time (6%@2025). May be repeated.",
+)
+@click.option("--scenarios", "scenarios_file", type=INPUT_FILE, help="The API's `scenarios` object, as JSON.")
+@click.option("--group", "groups", multiple=True, metavar="LABEL", help="Only this series. May be repeated.")
+@click.option("--drivers", "with_drivers", is_flag=True, help="Show the drivers' values too.")
+@click.option("--chart", type=OutputFile(), help="Write a fan chart here, as SVG.")
+@_answer_options
+@with_client
+def forecast(
+    client: Client,
+    screen: Screen,
+    model: str,
+    plans: tuple[tuple[str, str], ...],
+    scenarios_file: Path | None,
+    with_drivers: bool,
+    chart: Path | None,
+    csv: Path | None,
+    **outlook: Any,
+) -> None:
+    """Forecast to a date, under named scenarios. Drivers that a scenario leaves out are projected.
+
+    \b
+    swarmcast forecast cars --until 2035
+    swarmcast forecast cars --until 2035 --scenario low gdp=3% --scenario high gdp=7%,population=hold
+    """
+    from swarmcast.terminal.answers import show_forecast
+
+    if (outlook["until"] is None) == (outlook["rounds"] is None):
+        raise click.UsageError("Say how far to go, with either --until or --rounds.")
+    refuse_overwriting([scenarios_file], csv, chart)
+    if is_dash(csv) or is_dash(chart):
+        screen.give_way()
+    outlook.update(
+        until=outlook["until"] and parse_value(outlook["until"]),
+        groups=outlook["groups"] or None,
+        scenarios=_scenarios(plans, scenarios_file),
+    )
+    result = client.forecast(model, **outlook)
+    show_forecast(screen, result, with_rows=csv is None, with_drivers=with_drivers)
+    if csv:
+        screen.save(csv, client.forecast_csv(result.model_id, **outlook))
+    if chart:
+        screen.save(chart, client.forecast_chart(result.model_id, **outlook))
+
+
+def _scenarios(plans: tuple[tuple[str, str], ...], file: Path | None) -> Document:
+    scenarios = read_document(file) if file else {}
+    for name, text in plans:
+        if name in scenarios:
+            raise click.UsageError(f"Two scenarios are called {name!r}. Separate one scenario's drivers with commas.")
+        scenarios[name] = parse_scenario(text)
+    return scenarios

@@ -1,0 +1,76 @@
+"""The options that describe a job, and the dataset and spec that they come to."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from swarmcast.commands.files import INPUT_FILE, find_table, read_option
+from swarmcast.commands.parsing import Document, apply_settings, read_document, split_list
+from swarmcast.commands.running import options
+
+if TYPE_CHECKING:
+    from swarmcast.client import Client, Dataset
+    from swarmcast.terminal.screen import Screen
+
+_COLUMN_FIELDS = ("target", "time", "group", "features")
+_NOT_SPEC_FIELDS = {"self", "dataset", "dataset_id", "idempotency_key"}
+_DATASET = re.compile(r"dataset:(?P<name>.+)|(?P<id>ds_[0-9a-f]{24})", re.DOTALL)
+
+spec_options = options(
+    click.argument("source", metavar="FILE"),
+    click.option("--target", metavar="COLUMN", help="The column to predict."),
+    click.option("--time", metavar="COLUMN", help="Years, round numbers or dates.  [default: found]"),
+    click.option("--no-time", is_flag=True, help="The table has no time."),
+    click.option("--group", metavar="COLUMN", help="Names the table's series, such as provinces or lines."),
+    click.option(
+        "--features", multiple=True, metavar="A,B", help="The drivers; '' for none.  [default: the other numbers]"
+    ),
+    click.option("--preset", metavar="NAME", help="car-ownership-paper or subway-fare-paper: a published recipe."),
+    click.option("--holdout", type=int, metavar="N", help="Score the last N times."),
+    click.option("--folds", type=int, metavar="N", help="Cross-validate a model of levels."),
+    click.option("--seed", type=int, metavar="N", help="[default: drawn, and shown]"),
+    click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Any setting: swarm.population=30."),
+    click.option("--spec", "spec_file", type=INPUT_FILE, help="Settings as JSON. Options and --set override them."),
+    read_option,
+)
+
+
+def build_spec(*, spec_file: Any, settings: tuple[str, ...], no_time: bool, features: Any, **flags: Any) -> Document:
+    if no_time and flags["time"] is not None:
+        raise click.UsageError("Give --time or --no-time, not both.")
+    spec = read_document(spec_file) if spec_file else {}
+    spec.update({field: value for field, value in flags.items() if value is not None})
+    if no_time:
+        spec["time"] = None
+    if features:
+        spec["features"] = split_list(features)
+    apply_settings(spec, settings)
+    if foreign := spec.keys() & _NOT_SPEC_FIELDS:
+        raise click.UsageError(f"{min(foreign)!r} is not a setting; the command's own arguments give it.")
+    return spec
+
+
+def open_dataset(client: Client, screen: Screen, source: str, reading: Document, spec: Document) -> Dataset:
+    """Store the table if need be. An example fills in the columns that `spec` leaves out."""
+    from swarmcast.client.replies.datasets import Example
+    from swarmcast.terminal.datasets import note_dataset
+
+    dataset: Dataset
+    # A stored dataset must be asked for as such, or a missing file would quietly mean last night's upload.
+    if stored := _DATASET.fullmatch(source):
+        if reading:
+            raise click.UsageError("--read applies only to a file.")
+        dataset = client.datasets.get(stored["name"] or stored["id"])
+    elif isinstance(table := find_table(client, source, reading), Example):
+        dataset = client.load_example(table.name)
+        spec.update({field: table.spec[field] for field in _COLUMN_FIELDS if field in table.spec and field not in spec})
+    else:
+        dataset = client.upload(table, name="stdin" if isinstance(table, bytes) else None, **reading)
+    note_dataset(screen, dataset)
+    if "target" not in spec:
+        names = ", ".join(repr(column.name) for column in dataset.columns[:30])
+        raise click.UsageError(f"Name the column to predict with --target. The table has {names}.")
+    return dataset

@@ -1,0 +1,1 @@
+"""`swarmcast demo`: a temporary service, and a tour of it."""

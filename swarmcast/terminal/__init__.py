@@ -1,0 +1,1 @@
+"""The client's replies as people read them in a terminal."""

@@ -1,0 +1,39 @@
+from swarmcast.client import Comparison
+from swarmcast.client.replies.comparisons import Ranking
+from swarmcast.terminal.screen import Screen
+from swarmcast.terminal.text import error_figures
+
+
+def show_comparison(screen: Screen, comparison: Comparison) -> None:
+    def draw() -> None:
+        screen.line(f"{comparison.job_id} compares methods for {comparison.target}. Seed {comparison.seed}.", "bold")
+        for ranking in (comparison, *comparison.studies):
+            _draw_ranking(screen, ranking)
+
+    screen.result(comparison, draw)
+    screen.warn(comparison.warnings)
+
+
+def _draw_ranking(screen: Screen, ranking: Ranking) -> None:
+    metric, standings = ranking.metric, ranking.candidates
+    screen.heading(f"{ranking.title}: {metric.upper()} on {ranking.description}")
+    columns: list[tuple[str, list[object]]] = [
+        ("", [standing.rank for standing in standings]),
+        ("candidate", [standing.label for standing in standings]),
+    ]
+    for title, statistic in (("median", "median"), ("10th pct", "p10"), ("90th pct", "p90")):
+        values = (getattr(standing.metrics[metric], statistic, None) for standing in standings)
+        columns.append((title, [*error_figures(metric, values)]))
+    columns.append(("seeds", [standing.repeats for standing in standings]))
+    if any(standing.failures for standing in standings):
+        columns.append(("failed", [standing.failures for standing in standings]))
+    columns.append(("CPU s each", [f"{standing.seconds:.3f}" for standing in standings]))
+    screen.table(columns, left=[1])
+    if ranking.baselines:
+        errors = error_figures(metric, (getattr(metrics, metric) for metrics in ranking.baselines.values()))
+        screen.line(f"Baselines: {', '.join(map(' '.join, zip(ranking.baselines, errors, strict=True)))}.")
+    if lead := ranking.lead:
+        verdict = "more than chance explains" if lead.exceeds_noise else "no more than chance could explain"
+        verdict = "which one scored time cannot tell from chance" if lead.noise is None else verdict
+        [margin] = error_figures(metric, [lead.margin])
+        screen.line(f"{lead.leader} leads {lead.runner_up} by {margin.replace('%', ' points')}, {verdict}.")

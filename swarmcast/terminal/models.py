@@ -1,0 +1,76 @@
+from collections.abc import Callable
+
+from swarmcast.client import Model
+from swarmcast.client.replies.models import Evaluation, ModelSummary
+from swarmcast.terminal.screen import Screen
+from swarmcast.terminal.text import counted, error_figures, figures, moment
+
+DRIVERS_SHOWN = 12
+
+MODEL_COLUMNS: dict[str, Callable[[ModelSummary], object]] = {
+    "id": lambda model: model.id,
+    "name": lambda model: model.name and f"{model.name}@{model.version}",
+    "answers": lambda model: "pinned" if model.pinned else "newest" if model.name and model.current else "",
+    "method": lambda model: model.method,
+    "target": lambda model: model.target,
+    "created": lambda model: moment(model.created_at),
+}
+
+
+def place_of(model: ModelSummary) -> str:
+    """What the model is called, and whether it is the one that answers to its name."""
+    if model.name is None:
+        return model.id
+    if model.current:
+        role = f"answers to {model.name!r}, {'pinned' if model.pinned else 'as the newest'}"
+    else:
+        role = f"is stored; another version answers to {model.name!r}"
+    return f"{model.name}@{model.version} ({model.id}) {role}."
+
+
+def show_model(screen: Screen, model: Model) -> None:
+    def draw() -> None:
+        screen.line(place_of(model), "bold")
+        across = "".join(
+            f", {word} {column}" for word, column in (("by", model.time), ("for each", model.group)) if column
+        )
+        drivers, rows = counted(len(model.features), "driver"), counted(model.n_rows, "row")
+        screen.line(f"{model.method} predicts {model.target}{across}, from {drivers} and {rows}. Seed {model.seed}.")
+        for evaluation in model.evaluations:
+            _draw_scores(screen, model.method, evaluation)
+        _draw_impacts(screen, model)
+
+    screen.result(model, draw)
+    screen.warn(model.warnings)
+
+
+def _draw_scores(screen: Screen, method: str, evaluation: Evaluation) -> None:
+    screen.line()
+    screen.line(f"Errors on {evaluation.description} ({counted(evaluation.true_drivers.n, 'prediction')}):")
+    scores = [evaluation, *evaluation.baselines.values()]
+    columns = [("", [method, *(f"{name} (baseline)" for name in evaluation.baselines)])]
+    for metric in ("mape", "mae", "rmse"):
+        columns.append((metric.upper(), error_figures(metric, (getattr(one.true_drivers, metric) for one in scores))))
+    if evaluation.projected_drivers:
+        projected = (getattr(one.projected_drivers, evaluation.metric, None) for one in scores)
+        columns.append((f"{evaluation.metric.upper()}, drivers projected", error_figures(evaluation.metric, projected)))
+    screen.table(columns, bold=0)
+    if reason := evaluation.true_drivers.undefined.get("mape"):
+        screen.line(f"No MAPE: {reason}")
+
+
+def _draw_impacts(screen: Screen, model: Model) -> None:
+    impacts = model.impacts[:DRIVERS_SHOWN]
+    if not any(impact.miv for impact in impacts):
+        return
+    columns = [
+        ("driver", [impact.driver for impact in impacts]),
+        ("mean impact", figures(impact.miv for impact in impacts)),
+        ("share", [f"{impact.share:.0%}" for impact in impacts]),
+    ]
+    if not all(impact.used for impact in model.impacts):
+        columns.append(("kept", ["yes" if impact.used else "no" for impact in impacts]))
+    screen.line()
+    screen.table(columns)
+    if rest := len(model.impacts) - len(impacts):
+        screen.line(f"and {rest} more, with smaller shares")
