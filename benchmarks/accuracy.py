@@ -13,12 +13,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from app.tables.reading import read_file
-from app.tables.rows import read_rows
 from rich.console import Console
 from rich.table import Table as Grid
 from threadpoolctl import threadpool_limits
 
+from app.tables.reading import read_file
+from app.tables.rows import read_rows
 from benchmarks.peers import peer_python
 from examples import EXAMPLES
 from models.fitting import learn

@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ LARGEST = 1e100  # squares and sums of anything smaller stay finite
 
 def to_numbers(columns: Sequence[Sequence[Cell]], names: Sequence[str]) -> Floats:
     """Equally long columns, at least one, as a (rows, columns) array."""
-    cells = list(chain.from_iterable(columns))
+    cells: list[Any] = list(chain.from_iterable(columns))
     try:
         numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
     except struct.error:

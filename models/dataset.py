@@ -36,8 +36,7 @@ class Dataset:
     @cached_property
     def complete(self) -> Mask:
         """The rows that can be scored."""
-        complete: Mask = ~np.isnan(self.panel.drivers).any(axis=1)
-        return complete
+        return np.asarray(~np.isnan(self.panel.drivers).any(axis=1))
 
     def training(self, rows: Ints | None = None) -> Panel:
         panel = self.panel if rows is None else self.panel.take(rows)
@@ -116,7 +115,7 @@ def _filter_rows(table: Table, spec: Spec) -> Ints:
         if absent := chosen.difference(keys.values()):
             message = f"No row has {listing(sorted(absent))} in {column.name!r}, which holds {listing(keys)}."
             raise InputError("unknown_label", message, columns=[column.name])
-        kept &= [keys.get(cell) in chosen for cell in column.values]
+        kept &= [cell is not None and keys[cell] in chosen for cell in column.values]
     return np.flatnonzero(kept)
 
 

@@ -29,6 +29,7 @@ def follow_plan(
     name: str, plan: DriverPlan, timeline: Timeline, last_time: Floats, last_value: Floats, time: Floats
 ) -> tuple[Floats, NDArray[Any]]:
     """The driver's values at each (series, points) `time`, and where each came from."""
+    values: Floats
     if plan.growth_pct is not None:
         values = last_value[:, None] * _growth(plan.growth_pct, timeline, last_time, time)
         sources = np.full(time.shape, "growth")

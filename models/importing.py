@@ -64,7 +64,7 @@ def _check_diagnostics(model: Model) -> None:
     _require(
         {
             "evaluations": card.evaluations and all(each.scheme in model.backtests for each in card.evaluations),
-            "correlations": np.shape(correlations.matrix) == (len(correlations.names),) * 2,
+            "correlations": {len(correlations.matrix), *map(len, correlations.matrix)} == {len(correlations.names)},
             "traces": all(curve is None or curve.ndim == 1 for curve in curves),
             "settings": all(
                 isinstance(card.settings.get(f"miv.{name}", 0), int | float) for name in ("delta", "threshold")

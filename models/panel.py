@@ -38,7 +38,7 @@ class Panel:
     @cached_property
     def position(self) -> Ints:
         """How many rows of its own series come before each row."""
-        return np.arange(len(self)) - self.first_rows[self.series]
+        return np.asarray(np.arange(len(self)) - self.first_rows[self.series])
 
     def take(self, rows: Ints | Mask) -> "Panel":
         return Panel(self.target[rows], self.drivers[rows], self.time[rows], self.group[rows], self.driver_names)

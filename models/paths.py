@@ -67,4 +67,5 @@ def project_drivers(history: Panel, origin: Ints, time: Floats) -> Floats:
     moved = trend * TREND_DAMPING * (1 - TREND_DAMPING**elapsed) / (1 - TREND_DAMPING)
     last = recent[:, -1:]
     lowest = np.where((recent >= 0).all(axis=1, keepdims=True), 0, -np.inf)
-    return np.where(positive, last * np.exp(np.clip(moved, -30, 30)), np.maximum(last + moved, lowest))
+    grown = last * np.exp(np.clip(moved, -30, 30))
+    return np.asarray(np.where(positive, grown, np.maximum(last + moved, lowest)))

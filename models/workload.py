@@ -26,7 +26,7 @@ _USUAL_EPOCHS = 200  # second-order trainers nearly always converge by then
 
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     """One fit on one core, to within a factor of a few."""
-    rows, drivers = dataset.panel.drivers.shape
+    rows, drivers = len(dataset.panel), len(dataset.panel.driver_names)
     series = len(dataset.panel.first_rows)
     if recipe.family == "svr":
         seconds = 0.05 + 2e-9 * rows**2 * (drivers + 10) * (1 if recipe.svr.penalty and recipe.svr.gamma else 40)

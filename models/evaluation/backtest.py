@@ -10,7 +10,7 @@ from models.evaluation.splits import Scheme, Split
 from models.fitting import derive_seed, learn
 from models.learnt import Learnt
 from models.methods.base import Run, Tick
-from models.methods.catalog import MEAN, method_of
+from models.methods.catalog import MEAN, Method, method_of
 from models.panel import Panel, Paths
 from models.paths import project_drivers, rows_before
 from models.schema import Floats, Ints
@@ -62,7 +62,8 @@ def prepare(dataset: Dataset, scheme: Scheme) -> Trial:
 
 def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -> Guesses:
     panel = trial.dataset.panel
-    true, projected = [np.empty(0)], [np.empty(0)]
+    true: list[Floats] = [np.empty(0)]
+    projected: list[Floats] = [np.empty(0)]
     for number, (split, learnt) in enumerate(zip(trial.scheme.splits, learnts, strict=True)):
         group, time = panel.group[split.test], panel.time[split.test]
         if method_of(learnt.recipe).steps_by_round:
@@ -77,6 +78,7 @@ def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -
 
 def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:
     linear = Recipe(method="linear", form="levels")
+    entrants: dict[str, tuple[Recipe, Method | None]]
     if trial.scheme.looks_ahead:
         naive, drift = Recipe(method="naive", form="changes"), Recipe(method="drift", form="changes")
         entrants = {"naive": (naive, None), "drift": (drift, None), "linear": (linear, None)}

@@ -17,7 +17,7 @@ class StraightLine(Fitted):
     slope: Literal["naive", "drift", "last-change"]
 
     def bind(self, history: Panel) -> Forecaster:
-        back = {"naive": 0, "drift": history.position, "last-change": np.minimum(history.position, 1)}[self.slope]
+        back = np.minimum(history.position, {"naive": 0, "last-change": 1, "drift": len(history)}[self.slope])
         earlier = np.arange(len(history)) - back
         elapsed = history.time - history.time[earlier]
         slopes = (history.target - history.target[earlier]) / np.where(elapsed > 0, elapsed, 1)

@@ -38,7 +38,8 @@ class Gompertz(Fitted):
             income = _pick(self.income, names, paths.drivers, paths.time) - self.income_start[series]
             long_run = _long_run(self.saturation[series], self.depth[series], self.rate[series], income)
             kept = (1 - self.adjustment[series]) ** np.diff(paths.time, prepend=history.time[paths.origin, None])
-            values, level = np.empty_like(long_run), per_head[paths.origin]
+            values = np.empty_like(long_run)
+            level: Floats = per_head[paths.origin]
             for point in range(values.shape[1]):
                 level = values[:, point] = _adjust(level, long_run[:, point], kept[:, point])
             return values * _pick(self.population, names, paths.drivers, np.ones(1))
