@@ -35,8 +35,8 @@ class Notice:
     message: str
 
 
-def listing(items: Iterable[object], most: int = 8) -> str:
+def listing(items: Iterable[object], most: int = 8, *, quoted: bool = True) -> str:
     """Join items for a message, cutting a long list short."""
-    shown = [repr(item) if isinstance(item, str) else str(item) for item in items]
+    shown = [repr(item) if quoted and isinstance(item, str) else str(item) for item in items]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest

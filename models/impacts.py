@@ -3,9 +3,10 @@
 import numpy as np
 
 from models.learnt import Learnt
-from models.schema import Floats, Frozen, Ints, Mask
+from models.schema import Floats, Frozen, Mask
 
 MOST_ROWS = 400  # evenly spaced; a mean over more adds nothing but time
+BREAK_DEVIATIONS = 3 * 1.4826  # three robust standard deviations, in median absolute deviations
 
 
 class Impact(Frozen):
@@ -27,16 +28,17 @@ def mean_impacts(learnt: Learnt) -> Floats:
     impacts = np.zeros(len(panel.driver_names))
     if not learnt.kept:
         return impacts
-    if learnt.recipe.form == "changes":
+    of_changes = learnt.recipe.form == "changes"
+    rows = np.flatnonzero(panel.position > 0) if of_changes else np.arange(len(panel))
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_ROWS)).round().astype(np.intp)]
+    if of_changes:
         # A share of a change would cancel out or flip its sign, so move by the usual size of a change.
-        rows = np.flatnonzero(panel.position > 0)
-        changes = panel.drivers[rows] - panel.drivers[rows - 1]
-        nudges = _usual_change(changes, panel.series[rows])
+        series, which = np.unique(panel.series[rows], return_inverse=True)
+        spans = zip(panel.first_rows[series], panel.last_rows[series] + 1, strict=True)
+        nudges = np.array([_usual_change(panel.drivers[first:end]) for first, end in spans])[which]
     else:
-        rows = np.arange(len(panel))
-        nudges = settings.delta * (panel.drivers - (panel.drivers.min(axis=0) if settings.perturb == "scaled" else 0))
-    sample = np.unique(np.linspace(0, len(rows) - 1, MOST_ROWS).astype(np.intp))
-    rows, nudges = rows[sample], nudges[sample]
+        zero = panel.drivers.min(axis=0) if settings.perturb == "scaled" else 0
+        nudges = settings.delta * (panel.drivers[rows] - zero)
     for some in np.array_split(learnt.kept, -(-len(learnt.kept) // 16)):
         moves = np.eye(len(impacts))[some][:, None] * nudges
         moved = panel.drivers[rows] + np.array([moves, -moves])
@@ -47,13 +49,14 @@ def mean_impacts(learnt: Learnt) -> Floats:
     return impacts
 
 
-def _usual_change(changes: Floats, series: Ints) -> Floats:
-    """The standard deviation of changes in each row's own series, or their size where they never vary."""
-    starts = np.flatnonzero(np.diff(series, prepend=-1))
-    counts = np.diff(starts, append=len(series))
-    means = np.repeat(np.add.reduceat(changes, starts) / counts[:, None], counts, axis=0)
-    spread = np.sqrt(np.repeat(np.add.reduceat((changes - means) ** 2, starts) / counts[:, None], counts, axis=0))
-    return np.where(spread > 1e-9 * np.abs(means), spread, np.abs(means))
+def _usual_change(drivers: Floats) -> Floats:
+    """The standard deviation of one series' changes with breaks clipped, or their size where they never vary."""
+    changes = np.diff(drivers, axis=0)
+    surprises = changes - np.sort(changes, axis=0)[len(changes) // 2]
+    reach = BREAK_DEVIATIONS * np.sort(np.abs(surprises), axis=0)[len(changes) // 2]
+    reach[reach == 0] = np.inf  # a driver that mostly stands still moves only by jumps
+    spread, size = np.clip(surprises, -reach, reach).std(axis=0), np.abs(changes.mean(axis=0))
+    return np.asarray(np.where(spread > 1e-9 * size, spread, size))
 
 
 def shares(impacts: Floats) -> Floats:

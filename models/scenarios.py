@@ -40,7 +40,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
     projected = project_drivers(history, origin, time)
 
     warnings = check_level(calibration, outlook.level) + check_horizon(calibration, float(elapsed.max()))
-    answers, curves = {}, {}
+    answers, curves, visited = {}, {}, []
     for title, scenario in scenarios.items():
         plans = _match_plans(predictor, scenario, warnings)
         drivers, sources = projected.copy(), np.full(projected.shape, "projected", dtype=object)
@@ -53,7 +53,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
         scale = np.hypot(calibration.scale, unplanned * calibration.projection_scale)[group, None]
         values = predictor.forecaster(Paths(origin, group, time, drivers))
         finished = predictor.finish(values, calibration.multiplier(outlook.level) * scale, elapsed)
-        warnings += predictor.ranges.check(drivers[is_new], row_group)
+        visited.append(drivers[is_new])
         curves[title] = finished[0]
         cells = (array[is_new].tolist() for array in (*finished, drivers, sources))
         answers[title] = [
@@ -68,6 +68,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
             )
             for (when, label), value, lower, upper, used, whence in zip(labels, *cells, strict=True)
         ]
+    warnings += predictor.ranges.check(np.concatenate(visited), np.tile(row_group, len(visited)))
     warnings += _crossings(curves, is_new)
     return Forecast(level=outlook.level, scenarios=answers, warnings=list(dict.fromkeys(warnings)))
 
@@ -120,4 +121,8 @@ def _crossings(curves: dict[str, Floats], is_new: Mask) -> list[Notice]:
         apart = is_new & ~np.isclose(one, other, rtol=1e-9, atol=0)
         if (((one > other) & apart).any(axis=1) & ((one < other) & apart).any(axis=1)).any():
             pairs.append(f"{first} and {second}")
-    return [Notice("scenarios_cross", f"These scenarios change places over time: {listing(pairs)}.")] if pairs else []
+    return (
+        [Notice("scenarios_cross", f"These scenarios change places over time: {listing(pairs, quoted=False)}.")]
+        if pairs
+        else []
+    )

@@ -127,7 +127,9 @@ def _warnings(dataset: Dataset, served: Learnt, errors: float) -> list[Notice]:
         message = "This model maps levels to levels, so it flattens out beyond the drivers' range in the table."
         notices.append(Notice("levels_do_not_extrapolate", message))
     if dataset.timeline and (breaks := _breaks(dataset, served)):
-        notices.append(Notice("likely_break", f"These jumps may be changes of definition: {listing(breaks)}."))
+        notices.append(
+            Notice("likely_break", f"These jumps may be changes of definition: {listing(breaks, quoted=False)}.")
+        )
     return notices
 
 

@@ -14,7 +14,9 @@ from models.methods.catalog import MEAN, Method, method_of
 from models.panel import Panel, Paths
 from models.paths import project_drivers, rows_before
 from models.schema import Floats, Ints
-from models.spec import Recipe
+from models.spec import MethodName, Recipe
+
+STRAIGHT_LINES: tuple[MethodName, ...] = ("naive", "drift", "last-change")
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,10 @@ def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -
 
 def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:
     linear = Recipe(method="linear", form="levels")
-    entrants: dict[str, tuple[Recipe, Method | None]]
+    entrants: dict[str, tuple[Recipe, Method | None]] = {"mean": (linear, MEAN)}
     if trial.scheme.looks_ahead:
-        naive, drift = Recipe(method="naive", form="changes"), Recipe(method="drift", form="changes")
-        entrants = {"naive": (naive, None), "drift": (drift, None), "linear": (linear, None)}
-    else:
-        entrants = {"mean": (linear, MEAN), "linear": (linear, None)}
+        entrants = {name: (Recipe(method=name, form="changes"), None) for name in STRAIGHT_LINES}
+    entrants["linear"] = (linear, None)
     runs = [Run(panel, 0) for panel in trial.training]
     return {
         name: guess(trial, learn(runs, recipe, tick, timed=trial.scheme.looks_ahead, method=method))

@@ -23,7 +23,7 @@ def test_every_method_trains_exports_and_serves(method):
     answer = model.predict_rows([NEXT])
     assert answer.lower[0] < answer.value[0] < answer.upper[0]
     assert answer.value[0] == pytest.approx(SERIES["cars"][-1] * 1.1**0.7, rel=0.25)
-    assert set(model.card.evaluations[0].baselines) == {"naive", "drift", "linear"}
+    assert set(model.card.evaluations[0].baselines) == {"naive", "drift", "last-change", "linear"}
     assert dump_model(import_model(dump_model(model.model))) == dump_model(model.model)
 
 
