@@ -14,6 +14,7 @@ from starlette.types import Message, Receive
 
 from app.api.problems import HttpError
 from models.errors import MAX_NAMED, InputError
+from models.schema import Frozen
 
 MAX_SETTINGS_BYTES = 2**20
 """For a JSON body that holds no table."""
@@ -103,17 +104,20 @@ class _ParsedRequest(Request):
         return self.document
 
 
-class JsonRoute(APIRoute):
-    """Puts a declared body through the checks above before FastAPI validates it."""
+class StrictRoute(APIRoute):
+    """Puts a declared body through the checks above, and refuses a query that the route would ignore."""
 
     keeps_decimals: ClassVar[bool] = False
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        if self.body_field is None:
-            return handle
+        reads_query = any(dependant.query_params for dependant in (self.dependant, *self.dependant.dependencies))
 
         async def parse_and_handle(original: Request) -> Response:
+            if not reads_query:
+                validate(Frozen, dict(original.query_params), "query")
+            if self.body_field is None:
+                return await handle(original)
             request = _ParsedRequest(original.scope, limit_body(original.receive, None, MAX_SETTINGS_BYTES))
             if body := await request.body():
                 if not is_json(request.headers.get("content-type", "")):
@@ -127,7 +131,7 @@ class JsonRoute(APIRoute):
         return parse_and_handle
 
 
-class DecimalJsonRoute(JsonRoute):
+class DecimalRoute(StrictRoute):
     """Numbers keep every digit that was sent."""
 
     keeps_decimals = True

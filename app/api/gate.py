@@ -1,4 +1,4 @@
-"""The one middleware: request id, access, body limit, problems, log line and metrics.
+"""The one middleware, outside FastAPI's own: request id, access, body limit, problems, log line and metrics.
 
 It hands /predict straight to its handler, because routing and dependency injection would cost more than the prediction.
 """
@@ -6,10 +6,10 @@ It hands /predict straight to its handler, because routing and dependency inject
 import itertools
 import re
 import secrets
+from asyncio import CancelledError
 from time import perf_counter
 
 import structlog
-from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
@@ -30,6 +30,7 @@ class Gate:
         self._app = app
         self._backend = backend
         self._access = Access(backend.settings)
+        self._root_path = backend.settings.root_path
         self._id_prefix = secrets.token_hex(4).encode()
         self._counter = itertools.count(1)
 
@@ -39,7 +40,7 @@ class Gate:
         started = perf_counter()
         headers = dict(scope["headers"])
         request_id = self._request_id(headers.get(b"x-request-id"))
-        path = _strip_prefix(scope)
+        path = _strip_prefix(scope, self._root_path)
         predicting = path == "/predict" and scope["method"] == "POST"
         status = 0
 
@@ -56,13 +57,13 @@ class Gate:
             self._access.check(path, headers, (scope.get("server") or [""])[0])
             receive = limit_body(receive, headers.get(b"content-length"), self._backend.settings.max_body_bytes)
             if predicting:
-                response = await answer_prediction(Request(scope, receive), self._backend, headers)
+                response = await answer_prediction(scope, receive, headers, self._backend)
                 await response(scope, receive, send_with_id)
                 return self._backend.metrics.count_prediction(perf_counter() - started)
             if b"%2f" in scope.get("raw_path", b"").lower():  # the router would take `cars%2Fpin` for two segments
                 raise NotFoundError("not_found", "No id or name holds a slash.")
             await self._app(scope, receive, send_with_id)
-        except Exception as error:
+        except (Exception, CancelledError) as error:
             if status:  # too late for a problem document
                 raise
             _bind(request_id)
@@ -87,9 +88,9 @@ def _bind(request_id: bytes) -> None:
     bind_contextvars(request_id=request_id.decode())
 
 
-def _strip_prefix(scope: Scope) -> str:
+def _strip_prefix(scope: Scope, root_path: str) -> str:
     """The path below the proxy's prefix. Some proxies strip it; the scope is left with it, as ASGI has it."""
-    prefix: str = scope.get("root_path", "")
+    prefix = scope["root_path"] = root_path or scope.get("root_path", "")
     path: str = scope["path"]
     if not prefix:
         return path

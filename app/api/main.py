@@ -17,7 +17,7 @@ _RESOURCES = (examples, uploads, datasets, jobs, models, predict, forecast, fare
 _SWITCH_SECONDS = 0.0005
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> Gate:
     """Without settings, they come from the environment, and so does the logging."""
     if settings is None:
         settings = Settings()
@@ -29,21 +29,24 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app = FastAPI(
         title="swarmcast",
         version=version("swarmcast"),
-        root_path=settings.root_path,
         lifespan=backend.running,
         openapi_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: _leave_to_gate, RequestValidationError: _leave_to_gate},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), _leave_to_gate),
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.backend = backend
-    app.add_middleware(Gate, backend=backend)
     for resource in _RESOURCES:
         app.include_router(resource.router)
     docs.mount_assets(app)
-    return app
+    return Gate(app, backend)
 
 
-async def _leave_to_gate(_request: Request, error: Exception) -> Response:
+async def _leave_to_gate(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 405:  # the router names only one route's methods
+        routes = (route for resource in _RESOURCES for route in resource.router.routes)
+        path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
+        methods = {method for route in routes if route.path_regex.match(path) for method in route.methods}
+        error.headers = {"Allow": ", ".join(sorted(methods or {"GET"}))}
     raise error

@@ -58,6 +58,7 @@ def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]
         for operation in operations.values():
             operation["responses"].pop("422", None)
             operation["responses"] |= _PROBLEMS
+            _put_page_first(operation["responses"].get("200", {}))
             operation["summary"] = operation["summary"].capitalize()
             if path not in PUBLIC_PATHS:
                 operation["security"] = [{"key": []}, {}]
@@ -74,6 +75,12 @@ def _add_examples(operation: dict[str, Any], bodies: dict[str, Any] | None) -> N
     if bodies:
         examples = {summary: {"summary": summary, "value": body} for summary, body in bodies.items()}
         operation["requestBody"]["content"]["application/json"]["examples"] = examples
+
+
+def _put_page_first(reply: dict[str, Any]) -> None:
+    """The first media type is the one that /docs asks for."""
+    if "text/html" in reply.get("content", {}):
+        reply["content"] = {"text/html": None} | reply["content"]
 
 
 def _drop_null(schema: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Every failure becomes an RFC 9457 problem document here, and nowhere else."""
 
 import errno
+from asyncio import CancelledError
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -58,7 +59,7 @@ class HttpError(SwarmcastError):
         self.extensions = extensions or {}
 
 
-def problem_response(error: Exception, request_id: str) -> Response:
+def problem_response(error: BaseException, request_id: str) -> Response:
     faults = _faults(error.errors()) if isinstance(error, RequestValidationError) else []
     if faults:
         refusal = SwarmcastError("invalid_request", "; ".join(f"{fault.field}: {fault.message}" for fault in faults))
@@ -80,7 +81,7 @@ def problem_response(error: Exception, request_id: str) -> Response:
     return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
-def _as_refusal(error: Exception) -> SwarmcastError:
+def _as_refusal(error: BaseException) -> SwarmcastError:
     if isinstance(error, SwarmcastError):
         return error
     if isinstance(error, HTTPException):
@@ -88,6 +89,8 @@ def _as_refusal(error: Exception) -> SwarmcastError:
         return HttpError(status, HTTPStatus(status).name.lower(), _FRAMEWORK_DETAIL.get(status, error.detail))
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "bad_request", "The connection closed before the body had arrived.")
+    if isinstance(error, CancelledError):  # the server has run out of patience while draining
+        return HttpError(503, "shutting_down", "The service stopped before it had answered. Try again shortly.")
     if is_storage_full(error) or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
         log.error("storage is full", reason=describe_failure(error))
         return HttpError(507, "storage_full", "The service's disk is full. Nothing was stored.")

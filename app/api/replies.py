@@ -10,7 +10,7 @@ from fastapi import Request, Response
 from app.services.models import ModelEntry
 from models.errors import Notice
 
-MEDIA_TYPES = {"json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
+MEDIA_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
 HTML_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {"schema": {"type": "string"}}}}}
 # Pages and charts show users' text. It is escaped; if that ever failed, nothing could run or be fetched.
 INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}

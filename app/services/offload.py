@@ -8,11 +8,13 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar, TypeVarTuple
 
 from anyio import BrokenWorkerProcess, CapacityLimiter, to_process, to_thread
+from threadpoolctl import threadpool_limits
 
 from app.services.errors import UnavailableError
 
@@ -51,17 +53,18 @@ class Offloader:
 
 def _run_in_helper(parent: int, work: Callable[[*_Arguments], _Result], arguments: tuple[*_Arguments]) -> _Result:
     _settle_in(parent)
-    return work(*arguments)
+    try:
+        return work(*arguments)
+    except Exception as error:
+        error.add_note(traceback.format_exc())  # pickling drops the traceback, which the log needs
+        raise
 
 
 @cache
 def _settle_in(parent: int) -> None:
-    from threadpoolctl import threadpool_limits
-
     threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the API decides when helpers end
     if os.name == "posix":
-        os.nice(10)
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

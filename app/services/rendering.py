@@ -1,5 +1,6 @@
 """Pages and charts from stored JSON. These run in a helper process: the API's own never imports matplotlib."""
 
+from app.reports.model_data import report_data
 from models.comparison_result import Comparison
 from models.model import Model, load_model
 from models.outlook import Forecast
@@ -9,6 +10,10 @@ def model_report(document: bytes) -> str:
     from app.reports.model_report import render_model_report
 
     return render_model_report(load_model(document))
+
+
+def model_report_json(document: bytes) -> bytes:
+    return report_data(load_model(document)).model_dump_json().encode()
 
 
 def comparison_report(result: bytes) -> str:

@@ -4,17 +4,18 @@ from typing import Annotated
 
 import orjson
 from fastapi import APIRouter, Query, Response
-from models.profile import Profile, profile_table
 
 from app.api.backend import BackendDep
+from app.api.bodies import StrictRoute
 from app.api.replies import json_reply
 from app.api.schemas.common import TIDY_UP, ListQuery, Page, ReferencePath
 from app.api.schemas.datasets import DatasetView, ProfileQuery, Row, RowsQuery
 from app.services import datasets
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import CHUNK_ROWS, PackedTable, rows_of
+from models.profile import Profile, profile_table
 
-router = APIRouter(prefix="/datasets")
+router = APIRouter(prefix="/datasets", route_class=StrictRoute)
 
 
 @router.get("", tags=["Datasets"])

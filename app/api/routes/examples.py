@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from app.api.backend import BackendDep
+from app.api.bodies import StrictRoute
 from app.api.routes.uploads import store_draft
 from app.api.schemas.common import Page
 from app.api.schemas.datasets import ExampleView, LoadedExample
@@ -14,7 +15,7 @@ from app.tables.options import ReadingOptions
 from examples import EXAMPLES
 from models.errors import listing
 
-router = APIRouter(prefix="/examples", tags=["Examples"])
+router = APIRouter(prefix="/examples", tags=["Examples"], route_class=StrictRoute)
 
 
 @router.get("")

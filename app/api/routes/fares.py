@@ -6,13 +6,13 @@ import orjson
 from fastapi import APIRouter, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import DecimalJsonRoute
+from app.api.bodies import DecimalRoute
 from app.api.replies import answered_by, json_reply
 from app.api.schemas.predictions import CrossCheck, FareReply, FareRequest
 from app.services.predictors import Served
 from models.fare_rule import adjust_fare
 
-router = APIRouter(tags=["Predictions"], route_class=DecimalJsonRoute)
+router = APIRouter(tags=["Predictions"], route_class=DecimalRoute)
 
 
 @router.post("/fare-adjustments", response_model=FareReply)

@@ -7,7 +7,7 @@ import orjson
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import JsonRoute
+from app.api.bodies import StrictRoute
 from app.api.replies import INERT, MEDIA_TYPES, answer_headers, answered_by, choose_format, json_reply
 from app.api.schemas.predictions import ForecastQuery, ForecastReply, ForecastRequest
 from app.services.predictors import Served
@@ -20,7 +20,7 @@ from models.table import Cell
 _HEAVY_CELLS_PER_STEP = 200
 _TEXT = {"schema": {"type": "string"}}
 
-router = APIRouter(tags=["Predictions"], route_class=JsonRoute)
+router = APIRouter(tags=["Predictions"], route_class=StrictRoute)
 
 
 @router.post(

@@ -1,6 +1,7 @@
 """Trainings and comparisons."""
 
 import re
+from asyncio import CancelledError
 from contextlib import suppress
 from typing import Annotated
 
@@ -9,14 +10,15 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from sqlalchemy.exc import IntegrityError
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import JsonRoute
+from app.api.bodies import StrictRoute
 from app.api.replies import HTML_REPLY, html_reply, json_reply, location
-from app.api.routes.models import get_model, get_model_report
+from app.api.routes.models import WantsJson, get_model, get_model_report
 from app.api.schemas.common import TIDY_UP, Page, ReferencePath
 from app.api.schemas.jobs import JobRequest, JobsQuery, JobView
 from app.api.schemas.models import ModelView
 from app.db.sessions import UNAVAILABLE
 from app.db.tables import UNFINISHED, Job
+from app.reports.model_data import ModelReport
 from app.services import jobs
 from app.services.datasets import load_packed
 from app.services.offload import HEAVY_BYTES
@@ -39,7 +41,7 @@ IdempotencyKey = Annotated[
     ),
 ]
 
-router = APIRouter(prefix="/jobs", route_class=JsonRoute)
+router = APIRouter(prefix="/jobs", route_class=StrictRoute)
 log = structlog.get_logger()
 
 
@@ -78,13 +80,15 @@ async def get_job_result(job: ReferencePath, backend: BackendDep) -> Response:
     return json_reply(outcome) if isinstance(outcome, bytes) else await get_model(outcome, backend)
 
 
-@router.get("/{job}/report", tags=["Jobs"], response_class=Response, responses=HTML_REPLY)
-async def get_job_report(job: ReferencePath, backend: BackendDep) -> Response:
+@router.get("/{job}/report", tags=["Jobs"], response_model=Comparison | ModelReport, responses=HTML_REPLY)
+async def get_job_report(job: ReferencePath, as_json: WantsJson, backend: BackendDep) -> Response:
     """The result as one HTML page."""
     outcome = await backend.store.read(jobs.load_outcome, job)
-    if isinstance(outcome, bytes):
-        return html_reply(await backend.offloader.run(comparison_report, outcome, heavy=True))
-    return await get_model_report(outcome, backend)
+    if isinstance(outcome, str):
+        return await get_model_report(outcome, as_json, backend)
+    if as_json:
+        return json_reply(outcome)
+    return html_reply(await backend.offloader.run(comparison_report, outcome, heavy=True))
 
 
 @router.post("/{job}/cancel", tags=["Jobs"])
@@ -122,8 +126,9 @@ async def _accept(backend: Backend, body: JobRequest, idempotency: jobs.Idempote
 
 async def _view_after_waiting(backend: Backend, job: Job, prefer: str | None) -> JobView:
     if job.status in UNFINISHED and (wait := _WAIT.search(prefer or "")):
-        await backend.job_watch.wait(job.id, min(float(wait[1]), MAX_WAIT_SECONDS))
-        with suppress(*UNAVAILABLE):  # an error now would make the caller think that the job was not accepted
+        # If the service stops or the database fails now, an error would suggest that the job was never accepted.
+        with suppress(CancelledError, *UNAVAILABLE):
+            await backend.job_watch.wait(job.id, min(float(wait[1]), MAX_WAIT_SECONDS))
             job = await backend.store.read(jobs.find_job, job.id)
     if job.name and job.model_id and (served := backend.predictors.peek(job.name)) and served.entry.id != job.model_id:
         await backend.predictors.refresh()  # whoever has seen the job succeed gets its model by name

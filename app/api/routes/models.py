@@ -4,23 +4,30 @@ from dataclasses import asdict
 from typing import Annotated
 
 import orjson
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import JsonRoute, check_depth, parse_json
-from app.api.replies import HTML_REPLY, html_reply, json_reply, location
+from app.api.bodies import StrictRoute, check_depth, parse_json
+from app.api.replies import HTML_REPLY, choose_format, html_reply, json_reply, location
 from app.api.schemas.common import TIDY_UP, ListQuery, ModelPath, Page
-from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, ModelView, Pinning, Renaming
+from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, ModelView, Pinning, Renaming, ReportQuery
+from app.reports.model_data import ModelReport
 from app.services import models, versions
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import PackedModel, pack_model
-from app.services.rendering import model_report
+from app.services.rendering import model_report, model_report_json
 from models import importing
 from models.model import Model
 
+
+async def _wants_json(request: Request, query: Annotated[ReportQuery, Query()]) -> bool:
+    return (query.format or choose_format(request.headers.get("accept", ""), ("html", "json"))) == "json"
+
+
+WantsJson = Annotated[bool, Depends(_wants_json)]
 NamePath = Annotated[str, Path(description="A model's name.")]
 
-router = APIRouter(prefix="/models", route_class=JsonRoute)
+router = APIRouter(prefix="/models", route_class=StrictRoute)
 
 _IMPORT_BODY = {
     "required": True,
@@ -41,10 +48,12 @@ async def get_model(model: ModelPath, backend: BackendDep) -> Response:
     return json_reply(orjson.dumps(asdict(entry) | card, option=orjson.OPT_UTC_Z))
 
 
-@router.get("/{model}/report", tags=["Models"], response_class=Response, responses=HTML_REPLY)
-async def get_model_report(model: ModelPath, backend: BackendDep) -> Response:
+@router.get("/{model}/report", tags=["Models"], response_model=ModelReport, responses=HTML_REPLY)
+async def get_model_report(model: ModelPath, as_json: WantsJson, backend: BackendDep) -> Response:
     """One HTML page that says how far to trust the model, and why."""
     _, document = await backend.store.read(models.load_document, model)
+    if as_json:
+        return json_reply(await backend.offloader.run(model_report_json, document, heavy=len(document) > HEAVY_BYTES))
     return html_reply(await backend.offloader.run(model_report, document, heavy=True))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from starlette.types import Receive, Scope
 
 from app.api.backend import Backend, BackendDep
 from app.api.bodies import is_json, validate
@@ -52,17 +53,22 @@ async def predict(request: Request, backend: BackendDep) -> Response:
 
     Send JSON, or a CSV or workbook with `model` in the query.
     """
-    return await answer_prediction(request, backend, dict(request.scope["headers"]))
+    return await answer_prediction(request.scope, request.receive, dict(request.scope["headers"]), backend)
 
 
-async def answer_prediction(request: Request, backend: Backend, headers: Mapping[bytes, bytes]) -> Response:
+async def answer_prediction(
+    scope: Scope, receive: Receive, headers: Mapping[bytes, bytes], backend: Backend
+) -> Response:
     """The gate calls this directly; the route above puts it in the OpenAPI document."""
     content_type = headers.get(b"content-type", b"")
     if content_type != b"application/json" and not is_json(content_type.decode("latin-1")):
-        return await _answer_file(request, backend, headers)
-    query = validate(FormatQuery, dict(request.query_params), "query") if request.scope["query_string"] else None
+        return await _answer_file(Request(scope, receive), backend, headers)
+    query = validate(FormatQuery, dict(Request(scope).query_params), "query") if scope["query_string"] else None
     as_csv = _wants_csv(query, headers)
-    body = await request.body()
+    first = await receive()  # nearly always the whole body, and Starlette's reader costs a tenth of a prediction
+    body = first.get("body", b"")
+    if first.get("more_body"):
+        body += await Request(scope, receive).body()
     offloader = backend.offloader
 
     if len(body) > _THREAD_BYTES:

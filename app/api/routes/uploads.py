@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import JsonRoute, check_depth, is_json, parse_json, validate
+from app.api.bodies import StrictRoute, check_depth, is_json, parse_json, validate
 from app.api.files import FILE_CONTENT, receive_file
 from app.api.replies import location
 from app.api.schemas.datasets import (
@@ -21,7 +21,7 @@ from app.services.datasets import Draft, load_packed, store_dataset
 from app.services.drafting import draft_append, draft_from_file, draft_from_rows, draft_join, is_heavy_file
 from app.services.offload import HEAVY_BYTES
 
-router = APIRouter(prefix="/datasets", tags=["Datasets"], route_class=JsonRoute)
+router = APIRouter(prefix="/datasets", tags=["Datasets"], route_class=StrictRoute)
 
 _UPLOAD_BODY = {
     "required": True,

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
@@ -29,6 +30,11 @@ class ModelView(ModelCard, ModelSummary):
 class ImportQuery(Frozen):
     name: GivenName | None = None
     """The model becomes this name's next version."""
+
+
+class ReportQuery(Frozen):
+    format: Literal["html", "json"] | None = None
+    """`json` gives the numbers behind the page. Left out, `Accept` decides."""
 
 
 class DeleteQuery(Frozen):

@@ -35,10 +35,14 @@ def test_a_reply_stays_small_however_many_faults(http):
     assert reply.json()["errors"][0] == {"field": "field 0", "message": "unknown field"}
 
 
+def test_a_query_that_would_be_ignored_is_refused(http):
+    assert http.post("/examples/nyc-fares?dry_run=true").json()["detail"] == "query.dry_run: unknown field"
+
+
 def test_unknown_paths_methods_and_media_types_are_problems(http):
     assert refusal(http.get("/nothing")) == refusal(http.get("/docs/assets/nothing")) == (404, "not_found")
     assert refusal(http.get("/predict")) == (405, "method_not_allowed")
-    assert set(http.put("/jobs").headers["allow"].split(", ")) == {"GET", "HEAD", "POST"}
+    assert http.put("/jobs").headers["allow"] == "GET, POST"
     assert refusal(http.post("/jobs", content=b"{}")) == (415, "unsupported_media_type")
     assert refusal(http.post("/jobs", headers=JSON)) == (422, "invalid_request")
     assert refusal(http.post("/jobs", json={"target": "a" * 2**20})) == (413, "body_too_large")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.jobs import QUICK, ROWS, job_body, submit, upload
 from tests.support.problems import refusal
-from tests.support.waiting import PATIENCE_SECONDS
+from tests.support.waiting import PATIENCE_SECONDS, wait_until
 
 WAIT = {"Prefer": "wait=60"}
 
@@ -90,6 +90,18 @@ def test_keys_the_queue_limit_and_waiting_with_no_worker(backend):
 
     assert asyncio.run(cancel_while_many_wait(service.url, job_id)) == {"cancelled"}
     assert [job["id"] for job in http.get("/jobs?status=queued").json()["items"]] == [other_id]
+
+
+def test_a_service_that_stops_still_tells_a_waiting_caller_its_job(embedded):
+    service = embedded.serve(workers=0)
+    upload(service)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(service.http.post, "/jobs", json=job_body(QUICK), headers=WAIT)
+        wait_until(lambda: service.events("job accepted"), "the job to be accepted")
+        service.process.terminate()
+        assert (waiting.result().status_code, waiting.result().json()["status"]) == (202, "queued")
+    assert service.process.wait() == 0
+    assert "Traceback" not in service.log
 
 
 async def cancel_while_many_wait(url, job_id):

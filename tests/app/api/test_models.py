@@ -68,6 +68,7 @@ def test_an_import_exports_the_same_and_has_a_report(http, line, line_export):
     report = http.get(f"/models/{line}/report")
     assert "<svg" in report.text
     assert report.headers["content-security-policy"].startswith("default-src 'none'")
+    assert http.get(f"/models/{line}/report?format=json").json()["card"] == line_export["card"]
 
 
 @pytest.mark.parametrize("document", [{}, [], {"card": 1}, None])

@@ -107,8 +107,18 @@ def test_a_forecast_comes_as_json_csv_or_a_chart(http, series):
     rows = table_of(http.post("/forecast?format=csv", json=body))
     assert [(int(row["time"]), float(row["value"])) for row in rows] == known
     assert {row["scenario"] for row in rows} == {"'@flat"}
-    assert [float(row["driver:cpi"]) for row in rows] == pytest.approx([130, 131, 130, 131])
 
     chart = http.post("/forecast", json=body, headers={"Accept": "image/svg+xml"})
     assert (chart.headers["content-type"], chart.headers["swarmcast-model-id"]) == ("image/svg+xml", series)
     assert "<svg" in chart.text
+
+
+def test_a_forecasts_csv_shows_each_driver_and_where_it_came_from(http):
+    dataset = http.post("/examples/nyc-fares").json()["id"]
+    spec = {"dataset_id": dataset, "target": "fare", "features": ["cpi", "population"], "method": "linear"}
+    model = http.post("/jobs", json=spec, headers={"Prefer": "wait=60"}).json()["model_id"]
+    body = {"model": model, "rounds": 2, "scenarios": {"planned": {"cpi": {"values": [230, 240]}}}}
+    rows = table_of(http.post("/forecast", json=body, headers={"Accept": "text/csv"}))
+    assert [float(row["driver:cpi"]) for row in rows] == [230, 240]
+    assert [(row["source:cpi"], row["source:population"]) for row in rows] == [("given", "projected")] * 2
+    assert "group" not in rows[0]
