@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from app.reports.charts.canvas import PALETTE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart
-from app.reports.charts.errors import bland_altman_chart, parity_chart
+from app.reports.charts.errors import bland_altman_charts, parity_chart
 from app.reports.charts.standings import prediction_chart, spread_chart
 from app.reports.comparison_verdict import judge_ranking
 from app.reports.page import render_page
@@ -17,7 +17,7 @@ from models.comparison_result import Comparison, DriverVote, Ranking, Standing
 
 MOST_LINES = 6
 MOST_PANELS = 6
-MOST_ROWS = 20
+MOST_ROWS = 30
 MOST_DRIVERS = 15
 MOST_VOTERS = 6
 
@@ -39,7 +39,8 @@ def render_comparison_report(comparison: Comparison) -> str:
     target = with_unit(comparison.target, example)
     # A candidate keeps its colour from chart to chart.
     coloured = [(each, Key(each.label, colour)) for each, colour in zip(comparison.candidates, PALETTE, strict=False)]
-    agreeing = [(each, each.agreement) for each in comparison.candidates if each.agreement][:MOST_PANELS]
+    agreeing = [(each.label, each.predicted, each.agreement) for each in comparison.candidates if each.agreement]
+    agreeing = agreeing[:MOST_PANELS]
     columns = 2 if len(agreeing) in (1, 2, 4) else 3
     with drawing():
         main, *studies = map(_section, (comparison, *comparison.studies))
@@ -59,10 +60,7 @@ def render_comparison_report(comparison: Comparison) -> str:
                 [Convergence(key, each.search_curve, each.evaluations, each.training_curve) for each, key in coloured]
             ),
             columns=columns,
-            panels=[
-                bland_altman_chart(comparison.rows, each.predicted, agreement, each.label, columns)
-                for each, agreement in agreeing
-            ],
+            panels=bland_altman_charts(comparison.rows, agreeing, columns),
             heat_map=correlation_chart(comparison.correlations),
             shared_settings=_shared_settings(comparison),
         )

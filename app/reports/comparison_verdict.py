@@ -29,13 +29,18 @@ def judge_ranking(ranking: Ranking) -> Verdict:
     )
 
 
+def _name(label: str) -> str:
+    """A label of several words would run into its sentence."""
+    return f"“{label}”" if " " in label else label
+
+
 def _headline(ranking: Ranking, best: float) -> str:
-    lead, label = ranking.lead, ranking.candidates[0].label
+    lead, label = ranking.lead, _name(ranking.candidates[0].label)
     score = f"{ranking.metric.upper()} {error_text(best, ranking.metric)}"
     if lead is None:
         return f"{label} scored {score}, with no other candidate to set against it."
     if is_tie(best, best + lead.margin):
-        return f"{label} and {lead.runner_up} tie for first place, at {score}."
+        return f"{label} and {_name(lead.runner_up)} tie for first place, at {score}."
     if lead.noise is None:
         return f"{label} ranks first, at {score}, but the test is too small to tell its lead from noise."
     if lead.exceeds_noise:
@@ -48,7 +53,7 @@ def _lead(ranking: Ranking, best: float) -> str:
     if lead is None or is_tie(best, best + lead.margin):
         return ""
     scale, unit = (100, " percentage points") if ranking.metric == "mape" else (1, "")
-    text = f"{lead.leader} is ahead of {lead.runner_up} by {number(scale * lead.margin)}{unit}."
+    text = f"{_name(lead.leader)} is ahead of {_name(lead.runner_up)} by {number(scale * lead.margin)}{unit}."
     if lead.noise is None:
         return f"{text} Chance cannot be measured from a single scored time: hold out more."
     text += f" Chance in the scored rows and the seeds could account for {number(scale * lead.noise)} (at 95%), so "
@@ -77,9 +82,11 @@ def _seeds(ranking: Ranking) -> str:
     if spread and leader.repeats > 1:
         low, high = (error_text(value, metric) for value in (spread.minimum, spread.maximum))
         scores = f"always scored {low}" if low == high else f"scored from {low} to {high}"
-        sentences.append(f"Over {leader.repeats:,} seeds, {leader.label} {scores}. Ranks go by the median seed.")
+        sentences.append(f"Over {leader.repeats:,} seeds, {_name(leader.label)} {scores}. Ranks go by the median seed.")
     elif any(each.repeats > 1 for each in ranking.candidates):
-        sentences.append(f"{leader.label} does not depend on the seed. Those that do are ranked by their median seed.")
+        sentences.append(
+            f"{_name(leader.label)} does not depend on the seed. Those that do are ranked by their median seed."
+        )
     elif any(each.training_curve for each in ranking.candidates):
         sentences.append("Each network ran with one seed, so the luck of the seed was not measured: raise repeats.")
     if failed := [f"{each.label} ({each.failures} of {each.repeats})" for each in ranking.candidates if each.failures]:

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,19 +13,20 @@ from app.reports.charts.history import columns_for, draw_history
 from app.reports.charts.scales import amount_axis, floats, positions, time_axis
 from app.reports.formatting import fit_label, number, width_in_letters
 from app.reports.provenance import provenance_of, with_unit
-from app.reports.series import Line, by_group, largest_series, recent_history
+from app.reports.series import Line, by_group, largest_series, one_of_each_kind, recent_history
 from models.model import Model
 from models.outlook import Forecast, ForecastRow
 
 WIDTH, MARGIN, LINE = 920, 20, 19
 LETTERS = (WIDTH - 2 * MARGIN) / LETTER_WIDTH
+MOST_SCENARIOS = 12
 MOST_BANDS = 4  # more than these hide each other
-MOST_WARNINGS = 5
+SHADE = "#f1f4f8"
 
 
 def render_forecast_chart(model: Model, forecast: Forecast) -> str:
     card, example = model.card, provenance_of(model.card.data_sha256)
-    scenarios = {name: by_group(rows) for name, rows in list(forecast.scenarios.items())[: len(PALETTE)]}
+    scenarios = {name: by_group(rows) for name, rows in list(forecast.scenarios.items())[:MOST_SCENARIOS]}
     groups = next(iter(scenarios.values()))
     numbers = {label: number for number, label in enumerate(model.group_labels)}
     shown = largest_series(model, (numbers[label] for label in groups))
@@ -51,13 +52,13 @@ def render_forecast_chart(model: Model, forecast: Forecast) -> str:
             figure.add_artist(Line2D([x, x + 18], [y + 4, y + 4], color=colour, transform=None, linewidth=2.4))
             _write(figure, label, x + 24, y)
         for at, series in enumerate(shown):
-            label, axes = model.group_labels[series], figure.add_axes((0, 0, 1, 1))
-            paths = [each[label] for each in scenarios.values()]
+            group, axes = model.group_labels[series], figure.add_axes((0, 0, 1, 1))
+            paths = [each[group] for each in scenarios.values()]
             _draw(axes, recent_history(model, series, max(40, 3 * len(paths[0]))), paths, columns)
             x, y = MARGIN + at % columns * cell_width, height - top - (at // columns + 1) * cell_height
-            place(axes, (x, y + 6, cell_width, cell_height - (28 if card.group else 6)))
+            place(axes, (x, y + 6, cell_width, cell_height - (32 if card.group else 6)), right=24)
             if card.group:
-                name = fit_label(label, 0.85 * cell_width / LETTER_WIDTH)
+                name = fit_label(group, 0.85 * cell_width / LETTER_WIDTH)
                 _write(figure, name, x, y + cell_height - 16, weight="bold")
         for line, note in enumerate(reversed(notes)):
             _write(figure, note, MARGIN, MARGIN - 4 + LINE * line, colour=GREY)
@@ -71,11 +72,13 @@ def _draw(axes: Axes, history: Line, paths: Sequence[Sequence[ForecastRow]], col
     for rows, colour in zip(paths, PALETTE, strict=False):
         if len(paths) <= MOST_BANDS:
             lower, upper = floats([start, *(row.lower for row in rows)]), floats([start, *(row.upper for row in rows)])
-            axes.fill_between(x, lower, upper, color=colour, alpha=0.1, linewidth=0)
+            # One opaque tint, since tints of several colours turn to mud where they overlap.
+            axes.fill_between(x, lower, upper, color=SHADE, linewidth=0, zorder=0)
+            axes.plot(x, lower, x, upper, color=colour, linewidth=0.9, linestyle=":")
         axes.plot(x, floats([start, *(row.value for row in rows)]), color=colour, linewidth=2.2 * weight)
     draw_history(axes, history, weight)
     time_axis(axes, history.time + times, WIDTH / columns)
-    amount_axis(axes.yaxis, ticks=6 if columns < 4 else 3)
+    amount_axis(axes.yaxis, ticks=7 if columns < 4 else 3)
 
 
 def _flow(labels: Sequence[str]) -> list[tuple[str, float, float]]:
@@ -92,25 +95,23 @@ def _flow(labels: Sequence[str]) -> list[tuple[str, float, float]]:
 
 def _notes(forecast: Forecast, scenarios: int, panels: int, groups: int) -> list[str]:
     about = [
-        f"Shading shows {100 * forecast.level:g}% intervals." if scenarios <= MOST_BANDS else "No intervals shown."
+        f"Dotted lines bound the {100 * forecast.level:g}% intervals."
+        if scenarios <= MOST_BANDS
+        else "No intervals shown."
     ]
-    if _projects(forecast.scenarios):
+    if any("projected" in rows[0].driver_sources.values() for rows in forecast.scenarios.values()):
         about.append("Drivers that a scenario leaves out are projected.")
     if scenarios < len(forecast.scenarios):
         about.append(f"The first {scenarios} of {len(forecast.scenarios)} scenarios.")
     if panels < groups:
         about.append(f"The {panels} largest of {groups:,} series.")
-    notes = [" ".join(about), *(notice.message for notice in forecast.warnings[:MOST_WARNINGS])]
-    if (unshown := len(forecast.warnings) - MOST_WARNINGS) > 0:
-        notes.append(f"The JSON has {unshown} more.")
+    if len({tuple(row.value for row in rows) for rows in forecast.scenarios.values()}) < len(forecast.scenarios):
+        about.append("Some scenarios give the same forecast, so their lines coincide.")
+    notes = [" ".join(about), *(notice.message for notice in one_of_each_kind(forecast.warnings))]
     lines = []
     for note in (fit_label(note, 3 * LETTERS) for note in notes):
-        lines += textwrap.wrap(note, int(1.1 * LETTERS * len(note) / width_in_letters(note)))
+        lines += textwrap.wrap(note, int(LETTERS * len(note) / width_in_letters(note)))
     return lines
-
-
-def _projects(scenarios: Mapping[str, Sequence[ForecastRow]]) -> bool:
-    return any("projected" in rows[0].driver_sources.values() for rows in scenarios.values())
 
 
 def _write(

@@ -12,7 +12,8 @@ MINUS = "\N{MINUS SIGN}"
 _BASELINES = {
     "naive": "repeating the last value",
     "drift": "continuing the average change",
-    "linear": "linear regression",
+    "last-change": "repeating the last change",
+    "linear": "a least-squares regression",
     "mean": "always guessing the mean",
 }
 

@@ -3,14 +3,16 @@
 from app.reports.charts.canvas import BLUE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart, impact_chart
-from app.reports.charts.errors import bland_altman_chart, horizon_chart, parity_chart
+from app.reports.charts.errors import bland_altman_charts, horizon_chart, parity_chart
 from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart, history_keys
+from app.reports.formatting import error_text, fit_label
 from app.reports.model_data import ModelReport, report_data
 from app.reports.model_verdict import TEST_NAMES, bouts_of
 from app.reports.page import render_page
 from app.reports.provenance import with_unit
+from app.reports.series import Series
 from models.evaluation.scores import Evaluation
-from models.model import Model
+from models.model import Model, ModelCard
 from models.spec import MivSettings
 
 MOST_DRIVERS = 15
@@ -29,7 +31,9 @@ def render_model_report(model: Model) -> str:
             test_names=TEST_NAMES,
             bouts=bouts_of(card),
             columns=columns,
-            panels=[history_chart(each, str(each.group) if card.group else target, columns) for each in series],
+            panels=[
+                history_chart(each, _panel_title(card, each) if card.group else target, columns) for each in series
+            ],
             panel_keys=history_keys(series, TEST_NAMES[card.evaluations[0].scheme]) if series else [],
             horizons=[(each, horizon_chart(each)) for each in card.evaluations[-1:] if each.by_horizon],
             agreements=[(each, charts) for each in card.evaluations if (charts := _agreement(report, each))],
@@ -41,6 +45,11 @@ def render_model_report(model: Model) -> str:
         )
 
 
+def _panel_title(card: ModelCard, series: Series) -> str:
+    error = "" if series.error is None else f" · {error_text(series.error, card.evaluations[-1].metric)}"
+    return fit_label(series.group, 60) + error
+
+
 def _agreement(report: ModelReport, evaluation: Evaluation) -> list[Chart]:
     rows = report.backtests[evaluation.scheme]
     predictions = [row.predicted for row in rows]
@@ -48,7 +57,7 @@ def _agreement(report: ModelReport, evaluation: Evaluation) -> list[Chart]:
         return []
     charts = [parity_chart(rows, predictions, evaluation.true_drivers.n, "Predicted against actual")]
     if evaluation.agreement:
-        charts.append(bland_altman_chart(rows, predictions, evaluation.agreement, "Bland-Altman"))
+        charts += bland_altman_charts(rows, [("Bland-Altman", predictions, evaluation.agreement)], columns=2)
     return charts
 
 

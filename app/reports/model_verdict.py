@@ -67,7 +67,9 @@ def bouts_of(card: ModelCard) -> list[Bout]:
 def judge_model(model: Model) -> Verdict:
     card, bouts = model.card, bouts_of(model.card)
     findings = {
-        "Expected error": " ".join(_error(card, evaluation) for evaluation in card.evaluations),
+        "Expected error": " ".join(
+            [*(_error(card, each) for each in card.evaluations), *_growth(card.evaluations[-1])]
+        ),
         "Baselines": _baselines(model, bouts),
         "Drivers": _drivers(model),
     }
@@ -84,11 +86,12 @@ def _headline(card: ModelCard, bouts: list[Bout]) -> str:
     error = f"missed by {size} on average" if bouts[0].evaluation.metric == "mape" else f"had an RMSE of {size}"
     outcomes = {bout.outcome for bout in bouts}
     if outcomes == {"win"}:
-        standing = ", and beat every simple baseline"
+        standing = ", and beat the simple baselines"
     elif outcomes == {"loss"}:
         standing = ", and a simple baseline did better"
     elif "loss" in outcomes:
-        standing = ", and a simple baseline did better in some tests"
+        losses = sum(bout.outcome == "loss" for bout in bouts)
+        standing = f", and a simple baseline did better in {losses} of {len(bouts)} tests"
     elif "tie" in outcomes:
         standing = ", level with the best simple baseline" + (" in some tests" if len(outcomes) > 1 else "")
     else:
@@ -102,7 +105,7 @@ def _same_metric(bout: Bout, bouts: list[Bout]) -> bool:
 
 def _error(card: ModelCard, evaluation: Evaluation) -> str:
     metric, test = evaluation.metric, TEST_NAMES[evaluation.scheme]
-    true, projected = (getattr(each, metric, None) for each in (evaluation.true_drivers, evaluation.projected_drivers))
+    true, projected = _errors(evaluation)
     if true is None:
         return f"The {test} gave no score. {evaluation.true_drivers.undefined.get(metric, '')}".strip()
     count = counted(evaluation.true_drivers.n, "prediction")
@@ -116,6 +119,18 @@ def _error(card: ModelCard, evaluation: Evaluation) -> str:
     return f"{text}."
 
 
+def _growth(evaluation: Evaluation) -> list[str]:
+    """An average over horizons flatters the far ones."""
+    errors = [(row.horizon, row.projected_drivers) for row in evaluation.by_horizon if row.projected_drivers]
+    if len(errors) < 2:
+        return []
+    near, far = (
+        f"{error_text(error, evaluation.metric)} at {counted(steps, 'step')}"
+        for steps, error in (errors[0], errors[-1])
+    )
+    return [f"Knowing only the past, its error went from {near} ahead to {far}."]
+
+
 def _baselines(model: Model, bouts: list[Bout]) -> str:
     decided = [(bout, bout.rival) for bout in bouts if bout.outcome and bout.rival]
     if not decided:
@@ -124,14 +139,17 @@ def _baselines(model: Model, bouts: list[Bout]) -> str:
     bout, (error, name) = max(decided, key=lambda each: ((each[0].own or 0) + 1e-12) / (each[1][0] + 1e-12))
     rival, own = f"{baseline_meaning(name)} ({name})", bout.text(bout.own)
     if bout.outcome == "win":
-        text = f"The closest was {rival}: {bout.text(error)} against the model's {own} in {bout.where}."
+        text = f"Its closest rival was {rival}: {bout.text(error)} against the model's {own} in {bout.where}."
     elif bout.outcome == "tie":
-        text = f"The model did no better than {rival} in {bout.where}: both scored {own}."
+        text = f"It did no better than {rival} in {bout.where}: both scored {own}."
     else:
-        text = f"The model lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
-    if len(decided) > 1:
+        text = f"It lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
+    if len(decided) == 1:
+        text = f"The model {'had' if bout.outcome == 'win' else 'did not have'} the lowest error. {text}"
+    else:
         wins = sum(each.outcome == "win" for each, _ in decided)
-        text = f"The model had the lowest error in {wins} of the {len(decided)} tests below. {text}"
+        share = {0: "none of the", len(decided): "each of the"}.get(wins, f"{wins} of the")
+        text = f"The model had the lowest error in {share} {len(decided)} tests below. {text}"
     if (rows := len({row.row for rows in model.backtests.values() for row in rows})) < FEW_ROWS:
         text += f" With only {counted(rows, 'row')} scored, the order could be luck."
     return text
@@ -153,7 +171,20 @@ def _drivers(model: Model) -> str:
     names, drivers = {each.driver for each in leading}, {each.driver for each in card.impacts}
     if any((both := {pair.first, pair.second}) <= drivers and both & names for pair in model.correlations.strong_pairs):
         sentences.append("Some drivers move together, so the credit among them is partly arbitrary.")
+    if _drivers_did_not_help(card.evaluations[-1]):
+        sentences.append("Knowing the drivers' true values did not lower the backtest's error.")
     return " ".join([*sentences, "This describes the model, and is no proof of cause."])
+
+
+def _drivers_did_not_help(evaluation: Evaluation) -> bool:
+    true, projected = _errors(evaluation)
+    return true is not None and projected is not None and projected <= true
+
+
+def _errors(evaluation: Evaluation) -> tuple[float | None, float | None]:
+    """With true drivers, and with projected ones."""
+    metric = evaluation.metric
+    return getattr(evaluation.true_drivers, metric), getattr(evaluation.projected_drivers, metric, None)
 
 
 def _effect(impact: Impact) -> str:

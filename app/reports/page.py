@@ -23,18 +23,12 @@ def render_page(template: str, **context: object) -> str:
 
 def _with_code(message: str) -> Markup:
     """Warnings put the names of settings in backticks."""
-    return Markup(re.sub(r"`([\w.-]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([\w.-]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     environment.filters.update(
         number=formatting.number,
         error=formatting.error_text,

@@ -1,4 +1,4 @@
-"""Recognising a bundled example by its data hash, so that a report gives its source and units, or calls it synthetic."""
+"""Recognising a bundled example by its data hash, to give its source and say if it is synthetic."""
 
 from functools import cache
 

@@ -1,12 +1,14 @@
 """The series that a chart has room for: their history, the backtest's forecasts of it, and the fan beyond it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
 from models.errors import InputError, Notice
-from models.evaluation.scores import PredictedRow
+from models.evaluation.metrics import measure
+from models.evaluation.scores import Evaluation, PredictedRow
 from models.model import Model
 from models.outlook import ForecastRow, Outlook
 from models.prediction import Predictor
@@ -40,6 +42,8 @@ class Fan(Line):
 class Series(Frozen):
     group: Cell
     n_rows: int
+    error: float | None
+    """The last evaluation's metric for this series alone, with true drivers. Null where the backtest is a sample."""
     history: Line
     """The latest rows."""
     rolling: list[Line]
@@ -49,11 +53,12 @@ class Series(Frozen):
     fan: Fan | None
 
 
-def largest_series(model: Model, among: Iterable[int], most: int = MOST_SERIES) -> list[int]:
-    """The group numbers with the largest latest values, in their given order."""
+def largest_series(model: Model, among: Iterable[int]) -> list[int]:
+    """The group numbers with the largest latest values, in the order of their names."""
     panel, numbers = model.panel(), list(among)
     sizes = np.abs(panel.target[panel.last_rows[numbers]])
-    return [numbers[index] for index in np.sort(np.argsort(-sizes, kind="stable")[:most])]
+    largest = [numbers[index] for index in np.argsort(-sizes, kind="stable")[:MOST_SERIES]]
+    return sorted(largest, key=lambda number: _line_2_before_line_10(model.group_labels[number]))
 
 
 def recent_history(model: Model, number: int, most: int = MOST_HISTORY) -> Line:
@@ -70,18 +75,20 @@ def describe_series(model: Model) -> tuple[list[Series], list[Notice]]:
     numbers = largest_series(model, range(len(model.group_labels)))
     try:
         fans, notices = _fans(model, [model.group_labels[number] for number in numbers])
-    except InputError as error:
-        fans, notices = {}, [Notice(error.code, f"There is no forecast to draw. {error.message}")]
-    series = []
+    except InputError as refusal:
+        fans, notices = {}, [Notice(refusal.code, f"There is no forecast to draw. {refusal.message}")]
+    series, evaluation = [], model.card.evaluations[-1]
     for number in numbers:
         label, history = model.group_labels[number], recent_history(model, number)
         own = {scheme: [row for row in rows if row.group == label] for scheme, rows in model.backtests.items()}
+        error = _own_error(evaluation, len(model.backtests[evaluation.scheme]), own[evaluation.scheme])
         rolling, drawn = own.pop("rolling", []), set(history.time)
         held_out = [row for rows in own.values() for row in rows if row.time in drawn]
         series.append(
             Series(
                 group=label,
                 n_rows=model.history.group.count(number),
+                error=error,
                 history=history,
                 rolling=_from_each_origin(model, history, [row for row in rolling if row.time in drawn]),
                 held_out=Line(time=[row.time for row in held_out], value=[row.predicted for row in held_out]),
@@ -96,6 +103,26 @@ def by_group(rows: Iterable[ForecastRow]) -> dict[Cell, list[ForecastRow]]:
     for row in rows:
         groups[row.group].append(row)
     return groups
+
+
+def one_of_each_kind(notices: Iterable[Notice]) -> list[Notice]:
+    """The fullest warning of each code, since every scenario and level words its own."""
+    kinds = defaultdict(list)
+    for notice in notices:
+        kinds[notice.code].append(notice)
+    return [max(alike, key=lambda notice: len(notice.message)) for alike in kinds.values()]
+
+
+def _line_2_before_line_10(label: Cell) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(label).casefold())
+
+
+def _own_error(evaluation: Evaluation, n_stored: int, rows: list[PredictedRow]) -> float | None:
+    if n_stored < evaluation.true_drivers.n:
+        return None
+    actual, predicted = np.array([(row.actual, row.predicted) for row in rows], dtype=float).reshape(-1, 2).T
+    error: float | None = getattr(measure(actual, predicted), evaluation.metric)
+    return error
 
 
 def _fans(model: Model, labels: list[Cell]) -> tuple[dict[Cell, Fan], list[Notice]]:
@@ -114,8 +141,7 @@ def _fans(model: Model, labels: list[Cell]) -> tuple[dict[Cell, Fan], list[Notic
         )
         for label, rows in by_level[FAN_LEVELS[0]].items()
     }
-    # Of two warnings of one kind, the narrower band's says more.
-    return fans, list({notice.code: notice for each in forecasts[::-1] for notice in each.warnings}.values())
+    return fans, one_of_each_kind(notice for each in forecasts for notice in each.warnings)
 
 
 def _from_each_origin(model: Model, history: Line, rows: list[PredictedRow]) -> list[Line]:

@@ -25,12 +25,12 @@ from app.reports.formatting import width_in_letters
 INK, GREY, FAINT, BLUE, ORANGE = "#1c2430", "#667080", "#e6e9ee", "#1f5fa8", "#d9711a"
 PALETTE = (
     BLUE, ORANGE, "#1d9470", "#b8478f", "#5bb0e0", "#b79a10", "#6f52b8", "#c73a34", "#7a5238", "#86b545", "#f09cb4",
-    "#0f5257",
+    "#0f5257", "#9aa3b0", "#b9a0e8", "#6fd0bd",
 )  # fmt: skip
 PAGE_WIDTH = 880
 LETTER_WIDTH = 6.8
 
-Mark = Literal["line", "dashed", "dot", "ring", "band"]
+Mark = Literal["line", "dashed", "dot", "ring", "band", "tick"]
 
 _STYLE = {
     "svg.fonttype": "none",

@@ -1,6 +1,7 @@
 """How far predictions fell from the actual values."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from models.evaluation.scores import Evaluation, ScoredRow
 from models.schema import Floats
 
 MOST_POINTS = 500
-BASELINE_COLOURS = {"naive": GREY, "mean": GREY, "drift": PALETTE[2], "linear": PALETTE[3]}
+BASELINE_COLOURS = {"naive": GREY, "mean": GREY, "drift": PALETTE[2], "linear": PALETTE[3], "last-change": PALETTE[5]}
 
 
 def horizon_chart(evaluation: Evaluation) -> Chart:
@@ -19,7 +20,7 @@ def horizon_chart(evaluation: Evaluation) -> Chart:
     true, projected = [row.true_drivers for row in rows], [row.projected_drivers for row in rows]
     lines = {Key("model", BLUE): true}
     if projected != true and any(error is not None for error in projected):
-        lines = {Key("model, true drivers", BLUE): true, Key("projected drivers", BLUE, "dashed"): projected}
+        lines = {Key("model", BLUE): true, Key("model, projected drivers", BLUE, "dashed"): projected}
     for name in evaluation.baselines:
         lines[Key(name, BASELINE_COLOURS.get(name, GREY))] = [row.baselines.get(name) for row in rows]
     for key, errors in reversed(lines.items()):
@@ -41,7 +42,7 @@ def horizon_chart(evaluation: Evaluation) -> Chart:
 
 def parity_chart(rows: Sequence[ScoredRow], predictions: Sequence[float | None], total: int, title: str) -> Chart:
     actual, predicted, note = _points(rows, predictions, total)
-    axes, both = new_axes(2, 260), np.concatenate([actual, predicted])
+    axes, both = new_axes(2, 250), np.concatenate([actual, predicted])
     if len(both):
         axes.plot([both.min(), both.max()], [both.min(), both.max()], color=GREY, linewidth=1, linestyle="--")
     axes.plot(actual, predicted, "o", color=BLUE, **_dots(len(actual)))
@@ -53,21 +54,28 @@ def parity_chart(rows: Sequence[ScoredRow], predictions: Sequence[float | None],
     return finish(axes, title, keys, f"{'Log scales.' if logs else ''} {note}".strip())
 
 
-def bland_altman_chart(
-    rows: Sequence[ScoredRow], predictions: Sequence[float | None], agreement: Agreement, title: str, columns: int = 2
-) -> Chart:
-    actual, predicted, note = _points(rows, predictions, agreement.n)
-    axes = new_axes(columns, 260 if columns == 2 else 200)
-    axes.axhline(0, color=GREY, linewidth=0.8)
-    axes.axhline(agreement.bias, color=ORANGE, linewidth=1.4)
-    for limit in (agreement.lower, agreement.upper):
-        axes.axhline(limit, color=ORANGE, linewidth=1.1, linestyle="--")
-    axes.plot((actual + predicted) / 2, predicted - actual, "o", color=BLUE, **_dots(len(actual)))
-    axes.margins(0.06, 0.1)
-    axes.set(xlabel="mean of predicted and actual", ylabel="predicted less actual")
-    amount_axis(axes.xaxis, ticks=7 - columns)
-    amount_axis(axes.yaxis)
-    return finish(axes, title, [Key("bias", ORANGE), Key("limits of agreement", ORANGE, "dashed")], note)
+def bland_altman_charts(
+    rows: Sequence[ScoredRow], panels: Sequence[tuple[str, Sequence[float | None], Agreement]], columns: int
+) -> list[Chart]:
+    """A chart for each title, its predictions and their agreement. All share one vertical scale."""
+    points = [_points(rows, predictions, agreement.n) for _, predictions, agreement in panels]
+    limits = [0, *(limit for *_, agreement in panels for limit in (agreement.lower, agreement.upper))]
+    heights = np.concatenate([limits, *(predicted - actual for actual, predicted, _ in points)])
+    margin = 0.08 * np.ptp(heights) or 1
+    charts = []
+    for (title, _, agreement), (actual, predicted, note) in zip(panels, points, strict=True):
+        axes = new_axes(columns, 250 if len(panels) == 1 else 200)
+        axes.set_ylim(heights.min() - margin, heights.max() + margin)
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        axes.axhline(agreement.bias, color=ORANGE, linewidth=1.4)
+        for limit in (agreement.lower, agreement.upper):
+            axes.axhline(limit, color=ORANGE, linewidth=1.1, linestyle="--")
+        axes.plot((actual + predicted) / 2, predicted - actual, "o", color=BLUE, **_dots(len(actual)))
+        axes.set(xlabel="mean of predicted and actual", ylabel="predicted less actual", xmargin=0.06)
+        amount_axis(axes.xaxis, ticks=7 - columns)
+        amount_axis(axes.yaxis)
+        charts.append(finish(axes, title, [Key("bias", ORANGE), Key("limits of agreement", ORANGE, "dashed")], note))
+    return charts
 
 
 def _points(rows: Sequence[ScoredRow], predictions: Sequence[float | None], total: int) -> tuple[Floats, Floats, str]:
@@ -78,6 +86,6 @@ def _points(rows: Sequence[ScoredRow], predictions: Sequence[float | None], tota
     return actual[shown], predicted[shown], note
 
 
-def _dots(count: int) -> dict[str, float]:
+def _dots(count: int) -> dict[str, Any]:
     few = count <= 60
     return {"markersize": 6.5 if few else 4, "alpha": 0.8 if few else 0.45, "markeredgewidth": 0}

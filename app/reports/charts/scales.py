@@ -43,7 +43,9 @@ def amount_axis(axis: Axis, *, ticks: int = 5, logs: bool = False, percent: bool
         axis.set_major_locator(LogLocator(subs=(1, 3) if high / low < 1000 else (1,), numticks=ticks + 2))
         axis.set_minor_locator(NullLocator())
     else:
-        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 3))
+        axis.set_major_locator(
+            MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else min(3, ticks - 1))
+        )
     reach = np.abs(axis.get_view_interval()).max()
 
     def label(value: float, _position: int) -> str:

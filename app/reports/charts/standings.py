@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.reports.charts.canvas import BLUE, FAINT, INK, PAGE_WIDTH, Chart, Key, finish, new_axes
+from app.reports.charts.canvas import BLUE, FAINT, GREY, INK, PAGE_WIDTH, Chart, Key, finish, new_axes
 from app.reports.charts.errors import BASELINE_COLOURS
 from app.reports.charts.history import BAND_COLOURS
 from app.reports.charts.scales import amount_axis, evenly, floats, needs_logs, positions, time_axis
@@ -29,12 +29,12 @@ def spread_chart(ranking: Ranking) -> Chart:
                 axes.barh(row, spread.p90 - spread.p10, 0.62, spread.p10, color=BAND_COLOURS[1])
                 axes.plot(scores, row + scatter, "o", color=BLUE, alpha=0.55, markersize=4, markeredgewidth=0)
             axes.plot(spread.median, row, "|", color=INK, markersize=16, markeredgewidth=2.4)
-    keys = [Key("median", INK)]
+    keys = [Key("median", INK, "tick")]
     if any(standing.repeats > 1 for standing in candidates):
         keys += [Key("one seed", BLUE, "dot"), Key("10th to 90th percentile", BAND_COLOURS[1], "band")]
     for name, error in baselines.items():
-        axes.axvline(error, color=BASELINE_COLOURS[name], linewidth=1.2, linestyle="--", zorder=1.5)
-        keys.append(Key(f"{name} baseline", BASELINE_COLOURS[name], "dashed"))
+        keys.append(Key(f"{name} baseline", BASELINE_COLOURS.get(name, GREY), "dashed"))
+        axes.axvline(error, color=keys[-1].colour, linewidth=1.2, linestyle="--", zorder=1.5)
     axes.set_yticks(range(len(candidates)), [fit_label(each.label, 40) for each in candidates], color=INK)
     axes.set_ylim(len(candidates) - 0.5, -0.5)
     axes.grid(axis="y", color=FAINT, linewidth=0.5)
