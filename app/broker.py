@@ -37,7 +37,8 @@ def create_celery(url: str) -> Celery:
     )
     if url.startswith("sqlite:///"):
         options = {"path": make_url(url).database, "max_retries": 0}
-        celery.conf.update(broker_transport="app.sqlite_transport:Transport", broker_transport_options=options)
+        transport = "app.sqlite_transport:Transport"
+        celery.conf.update(broker_url="localhost", broker_transport=transport, broker_transport_options=options)
     else:
         celery.conf.update(broker_url=url, broker_transport_options=_REDIS_OPTIONS)
     return celery

@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     workers: int = Field(2, ge=0, le=256)
     worker_cores: int = Field(1, ge=1, le=256)
     lease_seconds: float = Field(20, ge=1, le=3600)
-    job_deadline_seconds: float = Field(7200, gt=0)
+    job_deadline_seconds: float = Field(8 * 3600, gt=0)  # twice the largest estimate that is accepted
 
     log_format: Literal["text", "json"] = "text"
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -1,9 +1,11 @@
 """One worker process, from its start by the supervisor to its exit."""
 
+import gc
 import os
 import signal
 import threading
 import time
+from importlib import import_module
 from typing import NoReturn
 
 import structlog
@@ -34,11 +36,13 @@ def run_worker(worker_id: str) -> None:
         signal.signal(stop_signal, lambda *_: threading.Thread(target=_retire, args=[runner], daemon=True).start())
 
     celery = create_celery(settings.broker)
+    celery.set_default()  # Celery's own default app would run any celeryconfig.py in the current folder
 
     @celery.task(name=WORK_TASK)  # type: ignore[untyped-decorator]
     def work() -> None:
         runner.work()
 
+    _warm_up()
     threading.Thread(target=Keeper(runner).run, name="keeper", daemon=True).start()
     log.debug("worker started", worker_id=worker_id, pid=os.getpid())
     # The solo pool runs tasks in this process, with no fork. Its event loop can go deaf after a Redis outage, so
@@ -51,6 +55,12 @@ def run_worker(worker_id: str) -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+def _warm_up() -> None:
+    """The core imports this on first use. Every job needs it, and the first should not be the one to wait."""
+    import_module("scipy.special")
+    gc.freeze()  # no collection need walk the imported modules again
 
 
 def _release_predecessor(database: Database, worker_id: str) -> None:

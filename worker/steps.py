@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from models.comparison import combine, count_parts, run_part
-from models.problem import Problem, pose
-from models.training import train
 from sqlalchemy.orm import Session
 
 from app.db.sessions import Database
@@ -15,8 +12,11 @@ from app.services.packing import pack_model
 from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
+from models.comparison import combine, count_parts, run_part
 from models.errors import SwarmcastError
+from models.problem import Problem, pose
 from models.spec import Spec
+from models.training import train
 from worker.attempt import Attempt
 from worker.outcomes import Record
 
@@ -64,7 +64,7 @@ def _train(attempt: Attempt, inputs: Inputs) -> Record:
 def _combine(database: Database, inputs: Inputs) -> Record:
     with database.read() as session:
         outputs = part_outputs(session, inputs.job_id)
-    result = combine(inputs.problem, outputs).model_dump_json().encode()
+    result = combine(inputs.problem, outputs, data_sha256=inputs.data_sha256).model_dump_json().encode()
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.result = result

@@ -13,8 +13,8 @@ def search(*, iterations, population=200, hidden=10):
 
 
 QUICK = {"method": "linear"}
-SLOW = search(iterations=600)  # a second or two: long enough to be caught running
-ENDLESS = search(iterations=10_000, population=500)  # longer than any test waits
+SLOW = search(iterations=2000)  # a second or two: long enough to be caught running
+ENDLESS = search(iterations=10_000, population=1000, hidden=50)  # longer than any test waits
 
 
 def upload(service):

@@ -113,4 +113,4 @@ class Service(Command):
         return self.http.get("/health/ready").json()
 
     def wait_for_workers(self, count):
-        wait_until(lambda: self.health()["workers"] >= count, f"{count} workers")
+        wait_until(lambda: (self.health()["workers"] or 0) >= count, f"{count} workers")
