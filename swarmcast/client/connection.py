@@ -58,7 +58,30 @@ class Connection:
         if body is not None:
             headers.setdefault("Content-Type", f"application/{'octet-stream' if isinstance(body, bytes) else 'json'}")
         content = dump(body) if isinstance(body, Mapping) else body
-        request = self._http.build_request(method, path, content=content, params=given(**query or {}), headers=headers)
+        try:
+            params = given(**query or {})
+            request = self._http.build_request(method, path, content=content, params=params, headers=headers)
+        except (httpx.InvalidURL, UnicodeError):
+            raise SwarmcastError("bad_name", "A name or option is too long for a URL, or is not valid text.") from None
+        return self._exchange(request, repeatable)
+
+    def get(self, path: str, **query: Any) -> Any:
+        return orjson.loads(self.send("GET", path, repeatable=True, query=query))
+
+    def pages(self, path: str, *, page_size: int, limit: int | None = None, **query: Any) -> Iterator[Any]:
+        """A list's items. A page is fetched when its first item is needed."""
+
+        def items() -> Iterator[Any]:
+            cursor = None
+            while True:
+                page = self.get(path, limit=min(page_size, limit or page_size), cursor=cursor, **query)
+                yield from page["items"]
+                if (cursor := page["next"]) is None:
+                    return
+
+        return islice(items(), limit)
+
+    def _exchange(self, request: httpx.Request, repeatable: bool) -> bytes:
         first_failure, attempts = None, count()
         while True:
             pause = min(5, 0.1 * 2 ** min(next(attempts), 6)) * random.uniform(0.5, 1)
@@ -82,22 +105,6 @@ class Connection:
                 raise error
             time.sleep(pause)
 
-    def get(self, path: str, **query: Any) -> Any:
-        return orjson.loads(self.send("GET", path, repeatable=True, query=query))
-
-    def pages(self, path: str, *, page_size: int, limit: int | None = None, **query: Any) -> Iterator[Any]:
-        """A list's items. A page is fetched when its first item is needed."""
-
-        def items() -> Iterator[Any]:
-            cursor = None
-            while True:
-                page = self.get(path, limit=min(page_size, limit or page_size), cursor=cursor, **query)
-                yield from page["items"]
-                if (cursor := page["next"]) is None:
-                    return
-
-        return islice(items(), limit)
-
     def _unreachable(self, cause: httpx.RequestError, harmless: bool) -> UnreachableError:
         reason = str(cause).rstrip(".") or type(cause).__name__
         if not harmless:
@@ -115,6 +122,8 @@ class Connection:
             moved = f", pointing to {response.headers['location']}" if response.has_redirect_location else ""
             message = f"{self.url} answered {status} {response.reason_phrase}{moved}, but not as swarmcast does."
             return UnreachableError("not_swarmcast", message)
+        if code == "not_found":  # no such route, which must not pass for a missing model
+            return UnreachableError("not_swarmcast", f"{self.url} does not have swarmcast's calls. Check its path.")
         if code == "key_missing":
             message = "The service needs a key. Set SWARMCAST_API_KEY."
         return (NotFoundError if status == 404 else ServiceError)(code, message, status=status, **details)

@@ -23,12 +23,14 @@ class Datasets:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def upload(self, data: File | Table, *, name: str | None = None, **reading: Any) -> Dataset:
+    def upload(self, data: File | Table, *, name: str | None = None, reuse: bool = True, **reading: Any) -> Dataset:
         """Store a file, rows or a DataFrame. `reading` takes the reader's options, such as `sheet`.
 
-        A file's name is the default name. If the newest dataset of the name holds the same table, it is given back.
+        A file's name is the default name. `reuse` gives back the name's newest dataset if that holds the same table.
         """
-        return Dataset.model_validate_json(self._send_table(data, name, reading, dry_run=False))
+        if "dry_run" in reading:
+            raise TypeError("For a dry run, call client.datasets.preview.")
+        return Dataset.model_validate_json(self._send_table(data, name, reading, reuse=reuse))
 
     def preview(self, data: File | Table, **reading: Any) -> Reading:
         """How `upload` would read a table. Nothing is stored."""
@@ -77,13 +79,21 @@ class Datasets:
         """Newest first."""
         return map(Dataset.model_validate, self._connection.pages("/datasets", page_size=100, limit=limit, name=name))
 
-    def _send_table(self, data: File | Table, name: str | None, reading: dict[str, Any], dry_run: bool) -> bytes:
+    def _send_table(
+        self,
+        data: File | Table,
+        name: str | None,
+        reading: dict[str, Any],
+        *,
+        reuse: bool = False,
+        dry_run: bool = False,
+    ) -> bytes:
         body: bytes | dict[str, Any]
         if isinstance(data, str | os.PathLike | bytes):
             body, name = read_file(data), name_of(data) if name is None else name
         else:
             body = {"rows": to_rows(data)}
-        reuse = name is not None and not dry_run
+        reuse = reuse and name is not None
         query = {**reading, "name": name, "dry_run": dry_run or None, "reuse": reuse or None}
         return self._connection.send("POST", "/datasets", repeatable=dry_run or reuse, body=body, query=query)
 

@@ -23,7 +23,7 @@ def scalar(value: Any) -> Any:
         value = value.astype("datetime64[s]").item()  # in nanoseconds, `item` would give an integer
     elif numpy and isinstance(value, numpy.floating):
         value = float(str(value))  # a float32's 0.1 stays 0.1
-    elif numpy and isinstance(value, numpy.generic):
+    elif numpy and isinstance(value, numpy.generic) and value.dtype.kind != "m":  # a duration is no plain number
         value = value.item()
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()

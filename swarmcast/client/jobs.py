@@ -21,6 +21,7 @@ Progress = Callable[[Job], object]
 
 _WATCHED_WAIT_SECONDS = 0.2
 _QUIET_WAIT_SECONDS = 10.0
+_PAUSE_SECONDS = 0.02  # in case a proxy drops the Prefer header
 
 
 class Jobs:
@@ -64,6 +65,8 @@ class Jobs:
             job = Job.model_validate_json(reply)
             if not job.has_ended and timeout is not None and time.monotonic() >= deadline:
                 raise WaitTimeoutError(job, timeout)
+            if not job.has_ended:
+                time.sleep(_PAUSE_SECONDS)
 
     def get(self, job: JobRef) -> Job:
         return Job.model_validate(self._connection.get(_path(job)))

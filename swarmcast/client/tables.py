@@ -96,11 +96,11 @@ def _cell(value: Any, row: int, name: str) -> Any:
 
 def _index_columns(frame: Any, keep_labels: bool) -> list[tuple[Any, Any]]:
     """The levels of the index that say something about a row, as opposed to counting the rows."""
-    columns = []
+    columns, taken = [], {str(name).strip().casefold() for name in frame.columns}
     for level, given_name in enumerate(frame.index.names):
         labels = frame.index.get_level_values(level)
         name = _name_for(labels, keep_labels) if given_name is None else given_name
-        if name is not None and name not in frame.columns:
+        if name is not None and str(name).strip().casefold() not in taken:
             columns.append((name, labels))
     return columns
 

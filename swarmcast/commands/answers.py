@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from swarmcast.terminal.screen import Screen
 
 _answer_options = options(
-    click.option("--level", type=float, metavar="SHARE", help="What the intervals should hold.  [default: 0.8]"),
+    click.option("--level", type=float, metavar="SHARE", help="The intervals' level, below 1.  [default: 0.8]"),
     click.option("--csv", type=OutputFile(), help="Write the rows here instead; - for the standard output."),
 )
 

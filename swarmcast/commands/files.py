@@ -35,9 +35,13 @@ class OutputFile(click.Path):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         folder = Path(value).parent
-        if not value or not (Path(value).exists() or is_dash(value) or os.access(folder / ".", os.W_OK)):
+        if not value or not (Path(value).exists() or is_dash(value) or _takes_files(folder)):
             self.fail(f"Cannot write to the folder {str(folder)!r}." if value else "It is empty.", param, ctx)
         return super().convert(value, param, ctx)
+
+
+def _takes_files(folder: Path) -> bool:
+    return os.access(folder, os.W_OK) and folder.is_dir()
 
 
 def is_dash(path: str | Path | None) -> bool:

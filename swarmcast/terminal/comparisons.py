@@ -27,7 +27,7 @@ def _draw_ranking(screen: Screen, ranking: Ranking) -> None:
     columns.append(("seeds", [standing.repeats for standing in standings]))
     if any(standing.failures for standing in standings):
         columns.append(("failed", [standing.failures for standing in standings]))
-    columns.append(("CPU s each", [f"{standing.seconds:.3f}" for standing in standings]))
+    columns.append(("CPU ms each", [f"{1000 * standing.seconds:,.1f}" for standing in standings]))
     screen.table(columns, left=[1])
     if ranking.baselines:
         errors = error_figures(metric, (getattr(metrics, metric) for metrics in ranking.baselines.values()))

@@ -1,0 +1,91 @@
+"""Each page is followed on a fresh service. Its `text` blocks check the exact figures, and a function here the rest."""
+
+import json
+import re
+import shutil
+from decimal import Decimal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from swarmcast.cli import main
+from tests.docs.runner import Reader
+
+ROOT = Path(__file__).parents[2]
+
+
+def check_scenarios(reader, service):
+    forecast = reader.variables["forecast"]
+    ends = {name: rows[-1].value for name, rows in forecast.scenarios.items()}
+    assert 3.02 < ends["low"] < ends["base"] < ends["high"] < 0.8 * 14.126  # 800 cars for 1,000 people
+    assert forecast.scenarios["high"][-1].drivers["gni"] == pytest.approx(1133239.8 * 1.07**14)
+    by_curl = map(json.loads, reader.output_of("@outlook.json | jq").splitlines())
+    assert {row["scenario"]: row["value"] for row in by_curl} == pytest.approx(ends)
+    table = pd.read_csv(reader.folder / "forecast.csv")
+    assert dict(table[table.time == 2035][["scenario", "value"]].values) == pytest.approx(ends)
+    assert "<svg" in (reader.folder / "forecast.svg").read_text()
+
+
+def check_fares(reader, service):
+    result, comparison = reader.variables["result"], reader.variables["comparison"]
+    assert result.new_fare == Decimal("2.45")
+    assert result.model.lower < result.model.value < result.model.upper
+    assert result.model.gap == pytest.approx(result.model.value - 2.45)
+    assert json.loads(reader.output_of("jq '{new_fare, model"))["model"]["value"] == pytest.approx(result.model.value)
+    [contract] = [standing for standing in comparison.candidates if standing.method == "contract"]
+    # From 1992's $1.25 by the CPI's change in each round, to the nearest nickel.
+    assert contract.predicted == pytest.approx([1.35, 1.65, 1.90])
+    assert "<svg" in (reader.folder / "contract.html").read_text()
+
+
+def check_nightly(reader, service):
+    versions = service.http.get("/models", params={"name": "riders"}).json()["items"]
+    assert [model["version"] for model in versions] == [3, 2, 1]
+    answers = pd.read_csv(reader.folder / "answers.csv")
+    assert list(answers.time) == [2026, 2027]
+    assert answers.value.between(50, 75).all()
+    copy, original = (
+        service.http.post("/predict", json={"model": name, "rows": [{"jobs": 540}]}).json()["predictions"]
+        for name in ("riders-copy", "riders")
+    )
+    assert copy == original
+
+
+def check_client(reader, service):
+    variables = reader.variables
+    assert variables["dataset"].n_rows == 13
+    assert variables["answer"].time == [2013, 2015]
+    assert all(2 < value < 4 for value in variables["answer"].value)
+    assert [row.time for row in variables["forecast"].scenarios["baseline"]][-1] == 2020
+    assert len(pd.read_csv(reader.folder / "answers.csv")) == 2
+    assert "<svg" in (reader.folder / "cars.html").read_text()
+
+
+PAGES = {
+    "docs/scenarios.md": check_scenarios,
+    "docs/fares.md": check_fares,
+    "docs/nightly.md": check_nightly,
+    "docs/client.md": check_client,
+}
+"""A page whose own `text` blocks check all that matters has None."""
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ("bash", "curl", "jq"))), reason="the pages use bash, curl and jq")
+@pytest.mark.parametrize("page", PAGES)
+def test_the_page_works_as_written(page, embedded, tmp_path):
+    service = embedded.serve()
+    shutil.copytree(ROOT / "examples", tmp_path / "reader" / "examples")
+    reader = Reader(tmp_path / "reader", service.url).follow(ROOT / page)
+    if check := PAGES[page]:
+        check(reader, service)
+
+
+@pytest.mark.parametrize("name", sorted(main.commands))
+def test_the_reference_names_each_command_and_option(name):
+    reference = "".join((ROOT / "docs" / page).read_text() for page in ("client.md", "deployment.md"))
+    command = main.commands[name]
+    subcommands = getattr(command, "commands", {})
+    flags = [max(option.opts, key=len) for one in (command, *subcommands.values()) for option in one.params]
+    words = {name, *subcommands, *(flag for flag in flags if flag.startswith("--"))}
+    assert words <= set(re.findall(r"[\w-]+", reference))
