@@ -1,0 +1,105 @@
+"""Weigh the structural hypotheses by how well each predicted a series, step by step, and average them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from models.changes.hypotheses import DEVIATION_LASTS, SLOPE_LASTS, Hypotheses, hypotheses
+from models.changes.kalman import DEVIATION, ELASTICITIES, SLOPE, Windows, run_filter
+from models.changes.steps import Steps
+from models.changes.structure import Structure
+from models.changes.windows import MAX_STEPS, cut_windows
+from models.methods.base import Tick, tick_within
+from models.schema import Floats
+
+HYPOTHESES, FEWER_HYPOTHESES, MANY_SERIES = 256, 64, 100
+POOL_VOTES = 2.0  # all the other series together count as this many
+MIN_VOTE = 0.02  # so that one odd series cannot veto a hypothesis
+CACHED_NUMBERS = 100_000
+SERIES_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Average:
+    structure: Structure
+    driven: Floats  # (series,) the weight of the hypotheses that have drivers
+    unexplained: Floats  # (series,) the one-step error, as a share of what it is without drivers
+
+
+def average_structures(
+    runs: Sequence[Steps], directions: Sequence[Floats], pooling: bool, tick: Tick, *, trends: bool, drivers: bool
+) -> list[Average]:
+    """`trends` and `drivers` admit the hypotheses without drivers and those with them."""
+    averages: list[Average] = []
+    for batch, count in _batches(runs):
+        models = hypotheses(count, len(directions[0]))
+        width = min(MAX_STEPS, max(1, *(int(runs[index].panel.position.max()) for index in batch)))
+        windows = Windows.join([cut_windows(runs[index], directions[index], width) for index in batch])
+        declared = np.concatenate([np.tile(directions[index], (runs[index].count, 1)) for index in batch]).T
+        batch_tick = tick_within(tick, batch[0] / len(runs), (batch[-1] + 1) / len(runs))
+        state, evidence = _filter(windows, models, declared, batch_tick)
+        admitted = np.where(models.included.any(axis=0), drivers, trends or not len(declared))
+        first = 0
+        for index in batch:
+            own = slice(first, first + runs[index].count)
+            averages.append(_average(state[:, own], evidence[own], windows.length[own], models, admitted, pooling))
+            first = own.stop
+    return averages
+
+
+def _batches(runs: Sequence[Steps]) -> Iterator[tuple[list[int], int]]:
+    """Runs to filter together, and the number of hypotheses that they can afford."""
+    for large, indices in groupby(range(len(runs)), lambda index: runs[index].count > MANY_SERIES):
+        alike = list(indices)
+        at_once = max(1, SERIES_AT_ONCE // max(runs[index].count for index in alike))
+        for first in range(0, len(alike), at_once):
+            yield alike[first : first + at_once], FEWER_HYPOTHESES if large else HYPOTHESES
+
+
+def _filter(windows: Windows, models: Hypotheses, directions: Floats, tick: Tick) -> tuple[Floats, Floats]:
+    """Each hypothesis' last state and log evidence, with every declared direction enforced."""
+    size, count = 2 + len(directions), len(windows.length)
+    state, evidence = np.empty((size, count, len(models))), np.empty((count, len(models)))
+    order = np.argsort(-windows.length)
+    at_once = max(1, CACHED_NUMBERS // (size**2 * len(models)))
+    for first in range(0, count, at_once):
+        series = order[first : first + at_once]
+        filtered = run_filter(windows.take(series), models)
+        elasticities = filtered.state[ELASTICITIES]
+        wrong = elasticities * directions[:, series, None] < 0
+        # The likelihood that is lost by moving an elasticity of the wrong sign to zero.
+        lost = np.divide(elasticities**2 / 2, filtered.variance[ELASTICITIES], out=wrong * 0.0, where=wrong)
+        elasticities[wrong] = 0
+        state[:, series], evidence[series] = filtered.state, filtered.log_likelihood - lost.sum(axis=0)
+        tick(min(1, (first + at_once) / count))
+    return state, evidence
+
+
+def _average(
+    state: Floats, evidence: Floats, length: Floats, models: Hypotheses, admitted: Floats, pooling: bool
+) -> Average:
+    has_drivers = models.included.any(axis=0)
+    gain = _log_mean(evidence) - _log_mean(evidence[:, ~has_drivers])
+    evidence = np.where(admitted, evidence, -np.inf)
+    if pooling:
+        votes = np.log(np.exp(evidence - _log_mean(evidence)[:, None]) + MIN_VOTE)
+        evidence = evidence + (votes.sum(axis=0) - votes) * POOL_VOTES / (len(votes) - 1 + POOL_VOTES)
+    weights = np.exp(evidence - _log_mean(evidence)[:, None]) / len(models)
+
+    weighted = state * weights
+    slopes = weighted[SLOPE] @ np.eye(len(SLOPE_LASTS))[models.slope_kind]
+    deviations = weighted[DEVIATION] @ np.eye(len(DEVIATION_LASTS))[models.deviation_kind]
+    structure = Structure(
+        amplitudes=np.hstack([slopes * SLOPE_LASTS / (1 - SLOPE_LASTS), -deviations]),
+        elasticities=weighted[ELASTICITIES].sum(axis=-1).T,
+        delayed=(weighted[ELASTICITIES] * models.delayed[:, None]).sum(axis=-1).T,
+    )
+    return Average(structure, np.minimum(weights @ has_drivers, 1), np.exp(-np.maximum(gain, 0) / (length + 1)))
+
+
+def _log_mean(logs: Floats) -> Floats:
+    top = logs.max(axis=1)
+    result: Floats = top + np.log(np.exp(logs - top[:, None]).mean(axis=1))
+    return result

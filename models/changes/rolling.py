@@ -1,0 +1,50 @@
+"""Carry a history forward along paths, given what a model says about the change since each path's origin."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models.changes.steps import SATURATION, Steps
+from models.methods.base import Forecaster
+from models.panel import Paths
+from models.schema import Floats, Ints
+
+MAX_LOG_CHANGE = 50.0  # keeps absurd drivers from overflowing
+MIN_DISCOUNT = 1e-6
+
+Trend = Callable[[Ints, Floats, Floats], Floats]
+"""From origins (paths,), horizons (paths, points, 1) and the drivers' changes since the origin (paths, points,
+drivers), gives the target's change since the origin (paths, points)."""
+
+
+def roll(steps: Steps, trend: Trend, response: Trend | None = None, drivers: Ints | None = None) -> Forecaster:
+    """`trend` gives a discounted change, which saturates; `response` a plain one, which does not.
+
+    `drivers` are the columns of a path that `steps` holds, where those are not all.
+    """
+    panel, series = steps.panel, steps.panel.series
+    time, target = panel.time[:, None, None], panel.target[:, None]
+    levels, scale = steps.driver_levels[:, None], steps.driver_scale
+    positive, all_positive = steps.positive[series, None], bool(steps.positive.all())
+    size = steps.size[series, None]
+    lowest = np.where(np.minimum.reduceat(panel.target, panel.first_rows) < 0, -np.inf, 0)[series, None]
+    discount = np.ones_like(target)
+    below_last = np.minimum(target, target[panel.last_rows][series])
+    np.divide(below_last, target[panel.last_rows][series], out=discount, where=positive)
+    discount = np.maximum(discount**SATURATION, MIN_DISCOUNT)
+
+    def forecast(paths: Paths) -> Floats:
+        origin = paths.origin
+        horizon = paths.time[..., None] - time[origin]
+        moved = scale.levels(paths.drivers if drivers is None else paths.drivers[..., drivers]) - levels[origin]
+        change = trend(origin, horizon, moved) / discount[origin]
+        direct = 0.0 if response is None else response(origin, horizon, moved)
+        # Growth slows as the level rises. A decline is left exponential, so that it never reaches zero.
+        log_change = np.log1p(np.maximum(change, 0) * SATURATION) / SATURATION + np.minimum(change, 0) + direct
+        values: Floats = target[origin] * np.exp(np.minimum(np.maximum(log_change, -MAX_LOG_CHANGE), MAX_LOG_CHANGE))
+        if all_positive:
+            return values
+        added = np.maximum(target[origin] + size[origin] * (change + direct), lowest[origin])
+        return np.where(positive[origin], values, added)
+
+    return forecast

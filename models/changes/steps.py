@@ -1,0 +1,119 @@
+"""A panel measured in changes that have no units, and the way back from a predicted change to a value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.changes.series import differences, means, medians, ratio, running_rates
+from models.panel import Panel
+from models.schema import Floats, Mask
+
+SATURATION = 0.6  # a trend is a straight line in level ** SATURATION: between exponential (0) and linear (1)
+BREAK_DEVIATIONS = 2.5
+PACE_MEMORY = 0.85
+DRIVER_PACE_MEMORY = 0.9
+SIZE_MEMORY = 0.97
+ROUNDING = 1e-12  # a smaller change is an artefact of floating point
+
+
+@dataclass(frozen=True)
+class DriverScale:
+    """A driver that was always positive is measured by its logarithm, any other in multiples of its mean size."""
+
+    logged: Mask  # (drivers,)
+    unit: Floats  # (drivers,) half the least value, or the mean size
+
+    @classmethod
+    def of(cls, drivers: Floats) -> "DriverScale":
+        least, size = drivers.min(axis=0), np.abs(drivers).mean(axis=0)
+        return cls(least > 0, np.where(least > 0, least / 2, np.where(size > 0, size, 1)))
+
+    @cached_property
+    def _all_logged(self) -> bool:
+        return bool(self.logged.all())
+
+    def levels(self, drivers: Floats) -> Floats:
+        multiples = drivers / self.unit
+        if self._all_logged and multiples.min(initial=1) >= 1:
+            return np.log(multiples)
+        # Below one unit the logarithm is mirrored, so that zero and less stay finite and in order.
+        excess = multiples - 1
+        return np.where(self.logged, np.copysign(np.log1p(np.abs(excess)), excess), multiples)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What changed on the way to each row. Every change is 0 in the first row of a series."""
+
+    panel: Panel
+    elapsed: Floats  # (rows,)
+    positive: Mask  # (series,) whether the target is measured by its logarithm
+    size: Floats  # (series,) the target's mean size, which measures the other series
+    change: Floats  # (rows,)
+    discount: Floats  # (rows,) restates a change made at a lower level as what it would be at the last one
+    driver_scale: DriverScale
+    driver_levels: Floats  # (rows, drivers)
+    driver_change: Floats  # (rows, drivers)
+
+    @property
+    def count(self) -> int:
+        return len(self.positive)
+
+    @cached_property
+    def age(self) -> Floats:
+        """The steps from each row to the end of its series."""
+        return self.panel.time[self.panel.last_rows][self.panel.series] - self.panel.time
+
+    @cached_property
+    def calm_change(self) -> Floats:
+        """The discounted change, with breaks cut back to the edge of what is usual in their series."""
+        moved = self.elapsed > 0
+        rate, series = self.change[moved] / self.elapsed[moved], self.panel.series[moved]
+        middle = medians(rate, series, self.count)[series]
+        distance = np.abs(rate - middle)
+        # A fare that is frozen in most years has no median deviation.
+        deviation = np.maximum(1.48 * medians(distance, series, self.count), means(distance, series, self.count) / 2)
+        reach = BREAK_DEVIATIONS * deviation[series]
+        calm = np.zeros(len(moved))
+        calm[moved] = np.clip(rate, middle - reach, middle + reach)
+        return calm * self.elapsed * self.discount
+
+    @cached_property
+    def pace(self) -> Floats:
+        """The target's usual change per step, up to each row."""
+        return running_rates(self.calm_change[:, None], self.elapsed, PACE_MEMORY)[:, 0]
+
+    @cached_property
+    def driver_pace(self) -> Floats:
+        return running_rates(self.driver_change, self.elapsed, DRIVER_PACE_MEMORY)
+
+    @cached_property
+    def driver_rate(self) -> Floats:
+        return ratio(self.driver_change, self.elapsed[:, None])
+
+    def typical_rate(self, change: Floats) -> Floats:
+        """Each series' root mean square change per step."""
+        weights = self.elapsed * SIZE_MEMORY**self.age
+        return np.sqrt(means(ratio(change, self.elapsed) ** 2, self.panel.series, self.count, weights))
+
+
+def measure(panel: Panel) -> Steps:
+    series, target = panel.series, panel.target
+    positive = np.minimum.reduceat(target, panel.first_rows) > 0
+    size = means(np.abs(target), series, len(positive))
+    logged = positive[series]
+    level = np.log(target, out=ratio(target, size[series]), where=logged)
+    change = _unrounded(differences(panel, level))
+    below_last = np.minimum(level - change / 2 - level[panel.last_rows][series], 0)
+    discount = np.exp(SATURATION * below_last * logged)
+
+    scale = DriverScale.of(panel.drivers)
+    levels = scale.levels(panel.drivers)
+    driver_change = _unrounded(differences(panel, levels))
+    return Steps(panel, differences(panel, panel.time), positive, size, change, discount, scale, levels, driver_change)
+
+
+def _unrounded(change: Floats) -> Floats:
+    change[np.abs(change) < ROUNDING] = 0
+    return change

@@ -1,0 +1,116 @@
+"""A BP network that predicts the target's change from its last value: the default form on a table with time."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, StrictBool
+
+from models.changes.network_inputs import count_inputs, inputs_at, momentum, persistence
+from models.changes.network_lessons import input_gains, plan_course
+from models.changes.rolling import Trend, roll
+from models.changes.series import ratio
+from models.changes.steps import Steps, measure
+from models.methods.base import Fitted, Forecaster, Run, Tick, Trace, no_tick
+from models.network.architecture import Network
+from models.network.fitting import fit_networks
+from models.network.settings import Activation
+from models.panel import Panel
+from models.schema import Array, Count, Floats, Ints
+from models.spec import Recipe
+
+TOLERANCE = 1e-5
+
+
+class ChangeNetwork(Fitted):
+    kind: Literal["change-network"] = "change-network"
+    hidden: Count = Field(ge=0, le=100)
+    activation: Activation
+    linear_path: StrictBool
+    weights: Array
+    """(networks, weights): one network for all series, or one for each."""
+    unit: Array
+    """(series,) a series' typical change per step, in which its inputs and output are counted."""
+    driver_gain: Array
+    """(networks, drivers) multiplies each driver's three inputs."""
+    trace: Trace
+    """How the first network was found."""
+
+    def bind(self, history: Panel) -> Forecaster:
+        steps = measure(history)
+        return roll(steps, self.trend(steps, np.ones(steps.count)))
+
+    def traces(self) -> list[Trace]:
+        return [self.trace]
+
+    def trend(self, steps: Steps, share: Floats) -> Trend:
+        """The predicted change, times each series' `share` in a blend."""
+        series, drivers = steps.panel.series, steps.panel.drivers.shape[1]
+        network = Network(count_inputs(drivers), self.hidden, self.activation, self.linear_path)
+        count = 1 if self.weights.shape[:1] == (1,) else steps.count
+        expected = (count, network.size), (count, drivers), (steps.count,)
+        if (self.weights.shape, self.driver_gain.shape, self.unit.shape) != expected:
+            raise ValueError("the network's arrays do not fit its history")
+
+        start, lasts = momentum(steps)[:, None], persistence(drivers)
+        gains = ratio(np.array([input_gains(gain) for gain in self.driver_gain]), self.unit[:, None])[:, None]
+        output_unit = (self.unit * share)[series, None]
+        weights = self.weights[:, None]
+        shared = network.layers(self.weights) if count == 1 else None
+
+        def trend(origin: Ints, horizon: Floats, moved: Floats) -> Floats:
+            which = series[origin]
+            inputs = inputs_at(start[origin], lasts, horizon, moved)
+            inputs *= gains[which]
+            if shared is None:
+                rates = network.layers(weights[which]).predict(inputs)
+            else:
+                rates = shared.predict(inputs.reshape(-1, network.inputs))
+            return rates.reshape(horizon.shape[:2]) * horizon[..., 0] * output_unit[origin]
+
+        return trend
+
+
+def directions_of(panel: Panel, recipe: Recipe) -> Floats:
+    """For each driver: 1 or -1 where its effect is declared, else 0."""
+    return np.array([{"+": 1.0, "-": -1.0, None: 0.0}[recipe.effects.get(name)] for name in panel.driver_names])
+
+
+def fit(runs: Sequence[Run], recipe: Recipe, tick: Tick = no_tick) -> list[ChangeNetwork]:
+    return fit_steps(((measure(run.panel), run.seed) for run in runs), recipe, recipe.optimiser, tick)
+
+
+def fit_steps(
+    runs: Iterable[tuple[Steps, int]], recipe: Recipe, optimiser: str | None, tick: Tick
+) -> list[ChangeNetwork]:
+    """Fit measured panels, each with its seed. Only their lessons are kept, so `runs` may be lazy."""
+    hidden, activation = recipe.network.hidden, recipe.network.activation
+    if not isinstance(hidden, int):
+        raise TypeError("the number of hidden nodes must be chosen before a fit")
+    linear_path = recipe.network.linear_path or hidden == 0
+    courses = []
+    for steps, seed in runs:
+        network = Network(count_inputs(steps.panel.drivers.shape[1]), hidden, activation, linear_path)
+        courses.append(plan_course(steps, network, recipe.changes, directions_of(steps.panel, recipe), seed))
+        tick(0.0)
+    if not courses:
+        return []
+
+    lessons = [lesson for course in courses for lesson in course.lessons]
+    learnt = iter(fit_networks(network, lessons, optimiser, recipe.swarm, recipe.training, tick, TOLERANCE))
+    fitted = []
+    for course in courses:
+        own = list(islice(learnt, len(course.lessons)))
+        fitted.append(
+            ChangeNetwork(
+                hidden=hidden,
+                activation=activation,
+                linear_path=linear_path,
+                weights=np.array([one.weights for one in own]),
+                unit=course.unit,
+                driver_gain=course.driver_gain,
+                trace=own[0].trace,
+            )
+        )
+    return fitted
