@@ -11,15 +11,13 @@ from typing import Any
 
 from kombu.transport import virtual
 
-from app.db.sqlite_files import prepare_file
+from app.db import sqlite_files
 
 
 class Channel(virtual.Channel):
     def __init__(self, connection: Any, **options: Any) -> None:
         super().__init__(connection, **options)  # type: ignore[no-untyped-call]
-        path = connection.client.transport_options["path"]
-        prepare_file(path)
-        self._file = sqlite3.connect(path, timeout=2, isolation_level=None, check_same_thread=False)
+        self._file = sqlite_files.connect(connection.client.transport_options["path"], timeout=2)
         self._file.execute("PRAGMA synchronous = NORMAL")  # a message lost to a power cut is sent again
         self._file.execute("CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY, queue TEXT, payload TEXT)")
 

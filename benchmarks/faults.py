@@ -31,7 +31,7 @@ from tests.support.waiting import wait_until
 
 LEASE_SECONDS = 2
 MAX_BACKLOG = 10
-TRAINING = search(iterations=100)
+TRAINING = search(iterations=300)
 COMPARISON = TRAINING | {"kind": "compare", "candidates": [{"method": "pso-bp"}, {"method": "woa-bp"}], "repeats": 2}
 
 
@@ -109,7 +109,7 @@ class Deployment:
 
 def cause_faults(deployment: Deployment, done: threading.Event) -> Counter[str]:
     caused: Counter[str] = Counter()
-    while not done.wait(deployment.chance.uniform(0.5, 3)):
+    while not done.wait(deployment.chance.uniform(0.2, 2.5)):
         fault = deployment.chance.choice(deployment.faults())
         fault()
         caused[fault.__name__.replace("_", " ")] += 1

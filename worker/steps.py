@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from app.db.sessions import Database
-from app.db.tables import Dataset, Job, Step, Task
-from app.services.datasets import load_table
+from app.db.tables import Job, Step, Task
+from app.services.datasets import load_packed
 from app.services.models import store_model
 from app.services.packing import pack_model
 from app.services.queue.leases import Claim
@@ -29,12 +29,11 @@ class Inputs:
 
 
 def load_inputs(database: Database, claim: Claim) -> Inputs:
+    if claim.dataset_id is None:
+        raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
     with database.read() as session:
-        dataset = session.get(Dataset, claim.dataset_id) if claim.dataset_id else None
-        if dataset is None:
-            raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
-        data_sha256, table = dataset.sha256, load_table(session, dataset.id)
-    return Inputs(claim.job_id, pose(table, Spec.model_validate(claim.spec)), data_sha256)
+        dataset, packed = load_packed(session, claim.dataset_id)
+    return Inputs(claim.job_id, pose(packed.unpack(), Spec.model_validate(claim.spec)), dataset.sha256)
 
 
 def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int) -> Record:

@@ -9,12 +9,13 @@ from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
 
+from app.db import sqlite_files
 from app.db.columns import utc_now
-from app.db.sqlite_files import prepare_file
 
 BUSY_TIMEOUT_SECONDS = 30
 UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeoutError)
@@ -46,14 +47,6 @@ class Database:
         with Session(self.writing_engine, expire_on_commit=False) as session, session.begin():
             yield session
 
-    def is_reachable(self) -> bool:
-        try:
-            with self.read() as session:
-                session.execute(select(1))
-        except UNAVAILABLE:
-            return False
-        return True
-
     def close(self) -> None:
         self.engine.dispose()
 
@@ -69,7 +62,7 @@ def database_time(session: Session) -> datetime:
 def is_storage_full(error: BaseException) -> bool:
     cause = error.orig if isinstance(error, DBAPIError) else None
     if isinstance(cause, sqlite3.Error):  # a quota or a file size limit shows as a failed write
-        return cause.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+        return cause.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
     return getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
 
 
@@ -95,20 +88,23 @@ def _postgres_engine(url: str, stall_seconds: float) -> Engine:
         connection.execute(f"SET idle_in_transaction_session_timeout = {round(stall_seconds * 1000)}")
         connection.commit()
 
+    @event.listens_for(engine, "handle_error")
+    def treat_as_outage(context: ExceptionContext) -> None:
+        # The driver gives a connection that the server has ended, for one of several reasons, as several classes.
+        if context.is_disconnect and not context.is_pre_ping and isinstance(context.original_exception, Exception):
+            raise OperationalError(None, None, context.original_exception, connection_invalidated=True)
+
     return engine
 
 
 def _sqlite_engine(url: str) -> Engine:
-    engine = _engine(url, max_overflow=-1, connect_args={"timeout": BUSY_TIMEOUT_SECONDS, "isolation_level": None})
-
-    @event.listens_for(engine, "do_connect")
-    def create_file(_dialect: object, _record: object, arguments: list[str], _options: object) -> None:
-        prepare_file(arguments[0])
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite_files.connect(str(make_url(url).database), timeout=BUSY_TIMEOUT_SECONDS)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute(f"PRAGMA journal_size_limit = {16 * 2**20}")
+        return connection
+
+    engine = _engine(url, creator=connect, max_overflow=-1)
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

@@ -1,24 +1,32 @@
-"""Creating an SQLite file that only its owner can read, even when several processes try at once."""
+"""Opening an SQLite file that several processes share, and that only its owner can read."""
 
-import os
 import sqlite3
-import tempfile
-from contextlib import closing, suppress
+import time
 from pathlib import Path
 
 
-def prepare_file(name: str) -> None:
-    """Switching to WAL ignores the busy timeout, so the file is made aside and linked into place when it is ready."""
+def connect(name: str, *, timeout: float) -> sqlite3.Connection:
+    """In WAL mode, with transactions left to the caller."""
     path = Path(name)
-    if path.exists():
-        return
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".new-")
-    os.close(descriptor)
+    connection = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
     try:
-        with closing(sqlite3.connect(draft)) as connection:
+        if path.stat().st_size == 0:
+            path.chmod(0o600)
+        _switch_to_wal(connection, give_up_at=time.monotonic() + timeout)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _switch_to_wal(connection: sqlite3.Connection, give_up_at: float) -> None:
+    """When two processes try at once, one fails without waiting out the busy timeout."""
+    while True:
+        try:
             connection.execute("PRAGMA journal_mode = WAL")
-        with suppress(FileExistsError):
-            path.hardlink_to(draft)
-    finally:
-        Path(draft).unlink()
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                raise
+        time.sleep(0.01)

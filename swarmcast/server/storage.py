@@ -1,6 +1,5 @@
 """Opening the database at start-up, with one clear line when that cannot be done."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,6 +24,6 @@ def explaining_database_errors(settings: Settings) -> Iterator[None]:
         yield
     except SwarmcastError as error:
         raise click.ClickException(error.message) from None
-    except (DBAPIError, sqlite3.Error, OSError) as error:
+    except (DBAPIError, OSError) as error:
         where = "at SWARMCAST_DATABASE_URL" if settings.database_url else f"in {settings.data_dir}"
         raise click.ClickException(f"Cannot use the database {where}: {describe_failure(error)}") from None

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError, StatementError
 
 from app.db.columns import new_id, utc_now
-from app.db.sessions import Database, database_time
+from app.db.sessions import UNAVAILABLE, Database, database_time
 from app.db.tables import DatasetChunk, Job, ModelName
 
 
@@ -52,6 +52,24 @@ def test_both_databases_refuse_the_same_faults(backend):
         session.add(Job(kind="train", spec={"floor": float("nan")}))
     with pytest.raises(IntegrityError), backend.database.write() as session:
         session.add(DatasetChunk(dataset_id="missing", first_row=0, cells=b""))
+
+
+def test_postgresql_frees_the_locks_of_a_stalled_process_which_sees_an_outage(distributed):
+    with distributed.database.write() as session:
+        session.add(ModelName(name="locked"))
+    impatient = Database(distributed.settings().database, stall_seconds=1)
+    distributed.callback(impatient.close)
+
+    def stall():
+        with impatient.write() as stalled:
+            stalled.get(ModelName, "locked", with_for_update=True).last_version = 1
+            with distributed.database.write() as other:
+                other.get(ModelName, "locked", with_for_update=True).last_version = 2
+
+    with pytest.raises(UNAVAILABLE):
+        stall()
+    with impatient.read() as session:
+        assert session.get(ModelName, "locked").last_version == 2
 
 
 def test_ids_sort_by_age():
