@@ -33,9 +33,15 @@ class Batch:
     row_weights: Floats  # (runs, rows)
     centre: Floats  # (runs, size)
     families: Ints  # (runs, size)
+    conviction: Floats  # (runs,)
     strength: Floats | None  # (runs, size)
     signs: Floats | None  # (runs, size)
     huber: Floats | None  # (runs,)
+
+    @property
+    def penalty(self) -> Floats:
+        """`strength`, or zeros where there is none."""
+        return np.zeros_like(self.centre) if self.strength is None else self.strength
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -103,6 +109,7 @@ def stack_lessons(network: Network, lessons: Sequence[Lesson]) -> Batch:
         row_weights,
         centre,
         families,
+        conviction=np.array([lesson.conviction for lesson in lessons], np.float64),
         strength=stacked([lesson.strength for lesson in lessons]),
         signs=stacked([lesson.signs for lesson in lessons]),
         huber=stacked([lesson.huber for lesson in lessons]),

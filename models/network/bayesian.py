@@ -11,6 +11,7 @@ from models.network.curvature import Linearised, linearise
 from models.network.descent import Descent, Pulse, Trainer
 from models.network.levenberg_marquardt import damped_step
 from models.network.settings import TrainingSettings
+from models.schema import Floats
 
 TINY = 1e-12
 MIN_STRENGTH, MAX_STRENGTH = 1e-10, 1e10
@@ -24,24 +25,29 @@ def _first_guess(descent: Descent) -> None:
     descent.damping[:], descent.damping_unit = 0.005, noise
     if batch.strength is None:
         spread = np.maximum(np.square(descent.weights - batch.centre).sum(axis=1), TINY)
-        descent.batch = replace(batch, strength=(noise * size / (2 * spread))[:, None].repeat(size, axis=1))
+        descent.first_strength = (noise * size / (2 * spread))[:, None].repeat(size, axis=1)
+        descent.batch = replace(batch, strength=descent.first_strength)
 
 
 def _weigh_evidence(descent: Descent, local: Linearised) -> None:
-    """alpha = gamma / (2 E_W) for each family of weights, and beta = (n - gamma) / (2 E_D)."""
-    batch, strength = descent.batch, descent.batch.strength
-    assert strength is not None
-    determined = np.nan_to_num(local.determined(np.maximum(strength, MIN_STRENGTH))).clip(0, 1)
+    """alpha = gamma / (2 E_W) for each family of weights, and beta = (n - gamma) / (2 E_D).
+
+    A lesson's conviction adds imagined weights to each family, of the size that its first strength expects.
+    """
+    batch, first = descent.batch, descent.first_strength
+    determined = np.nan_to_num(local.determined(np.maximum(batch.penalty, MIN_STRENGTH))).clip(0, 1)
     spare_rows = np.maximum(descent.total_weight - determined.sum(axis=1), TINY)
     variance = np.maximum(descent.misfit(), TINY) / spare_rows
 
-    penalised = strength > 0
-    family = batch.families + (batch.families.max() + 1) * np.arange(len(strength))[:, None]
-    family_determined = np.bincount(family.ravel(), (determined * penalised).ravel())[family]
-    family_penalty = np.bincount(family.ravel(), (strength * (descent.weights - batch.centre) ** 2).ravel())[family]
-    factor = variance[:, None] * np.maximum(family_determined, TINY) / np.maximum(family_penalty, TINY * strength)
-    revised = np.where(penalised, (strength * factor).clip(MIN_STRENGTH, MAX_STRENGTH), 0)
-    descent.batch, descent.damping_unit = replace(batch, strength=revised), 2 * variance
+    family = batch.families + (batch.families.max() + 1) * np.arange(len(first))[:, None]
+
+    def family_total(values: Floats) -> Floats:
+        totals: Floats = np.bincount(family.ravel(), values.ravel())[family] + batch.conviction[:, None]
+        return np.maximum(totals, TINY * TINY)
+
+    factor = family_total(determined * (first > 0)) / family_total(first * (descent.weights - batch.centre) ** 2)
+    strength = np.where(first > 0, (first * factor * variance[:, None]).clip(MIN_STRENGTH, MAX_STRENGTH), 0)
+    descent.batch, descent.damping_unit = replace(batch, strength=strength), 2 * variance
 
 
 def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:

@@ -40,6 +40,7 @@ class Descent:
     damping: Floats  # (runs,) Marquardt's mu
     damping_unit: Floats  # (runs,) what a mu of 1 adds to the curvature's diagonal
     last_step: Floats  # (runs, size)
+    first_strength: Floats  # (runs, size) the penalty before the evidence changed it
 
     def take(self, runs: Mask) -> "Descent":
         taken: dict[str, Any] = {name: value[runs] for name, value in vars(self).items() if name != "batch"}
@@ -74,6 +75,7 @@ def begin_descent(batch: Batch, weights: Floats) -> Descent:
         damping=np.full(len(weights), 1e-3),
         damping_unit=total_weight.copy(),
         last_step=np.zeros_like(weights),
+        first_strength=batch.penalty,
     )
 
 

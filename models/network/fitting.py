@@ -24,6 +24,7 @@ JACOBIAN_NUMBERS = 300_000  # in one batch: enough to hide numpy's cost per call
 class Learnt:
     weights: Floats  # (size,)
     trace: Trace
+    strength: Floats  # (size,) the lesson's penalty, or what Bayesian regularisation made of it
 
 
 def fit_networks(
@@ -59,7 +60,7 @@ def fit_networks(
                 stop_reason=trained.stop_reason,
                 hidden=network.hidden,
             )
-            learnt[index] = Learnt(trained.weights, trace)
+            learnt[index] = Learnt(trained.weights, trace, trained.strength)
     return [learnt[index] for index in range(len(lessons))]
 
 

@@ -34,6 +34,7 @@ class Lesson:
     strength: Floats | None = None  # (size,) Bayesian regularisation starts from it
     huber: float | None = None
     families: Ints | None = None  # (size,) Bayesian regularisation rescales each family's strengths by one factor
+    conviction: float = 0.0  # how many weights' worth of evidence it takes to move a family far from its `strength`
     signs: Floats | None = None  # (size,) 1 keeps a weight from going below zero, -1 from going above; 0 is free
 
     def generator(self, purpose: Purpose) -> np.random.Generator:

@@ -13,8 +13,7 @@ IMMOVABLE = 1e30  # on the diagonal, it holds a weight where it is
 
 def damped_step(descent: Descent, local: Linearised, settings: TrainingSettings, pulse: Pulse) -> None:
     """Raise each run's damping until a step lowers its loss, and take that step."""
-    batch = descent.batch
-    strength = np.zeros_like(descent.weights) if batch.strength is None else batch.strength
+    batch, strength = descent.batch, descent.batch.penalty
     pull = strength * (descent.weights - batch.centre)
     gradient = local.gradient + pull
     if batch.signs is not None:

@@ -11,11 +11,9 @@ RUNAWAY = 1e6  # times the loss of predicting zero, plus one: steps are never re
 
 def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:
     batch = descent.batch
-    gradient = np.zeros_like(descent.weights)
+    gradient = batch.penalty * (descent.weights - batch.centre)
     for jacobian, errors in jacobian_blocks(descent, pulse):
         gradient += (jacobian @ errors)[..., 0]
-    if batch.strength is not None:
-        gradient += batch.strength * (descent.weights - batch.centre)
     descent.halt_if_level(gradient, settings)
 
     # step = momentum step - (1 - momentum) rate gradient; the first has no momentum

@@ -25,6 +25,7 @@ VALIDATION_SHARE = 0.15
 @dataclass(frozen=True)
 class Trained:
     weights: Floats
+    strength: Floats  # the penalty at the end
     curve: Floats  # the loss at the start and after each epoch
     stop_reason: str
 
@@ -82,7 +83,8 @@ def train(
             for index in np.flatnonzero(descent.stop):
                 run, stop = int(live[index]), Stop(descent.stop[index])
                 final = kept[run] if validated[run] or stop == Stop.DIVERGED else descent.weights[index]
-                results[run] = Trained(final.copy(), curves[: done + moved[index], run].copy(), stop.name.lower())
+                curve = curves[: done + moved[index], run].copy()
+                results[run] = Trained(final.copy(), descent.batch.penalty[index].copy(), curve, stop.name.lower())
             running = descent.stop == Stop.RUNNING
             live, descent = live[running], descent.take(running)
             if not len(live):
