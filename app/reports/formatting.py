@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from models.table import Cell
+from models.timeline import DAYS_PER_YEAR, Timeline
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
@@ -60,6 +61,12 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(timeline: Timeline, steps: int) -> str:
+    """So many steps in the table's own unit of time."""
+    length = round(steps * timeline.step * {"month": 12, "day": DAYS_PER_YEAR}.get(timeline.unit, 1), 6)
+    return f"{length:,g} {timeline.unit}{'' if length == 1 else 's'}"
 
 
 def joined(items: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Every number on a model's page. The page is drawn from this alone, and the API serves it as JSON."""
 
+from app.reports.formatting import span
 from app.reports.model_verdict import judge_model
 from app.reports.provenance import Provenance, provenance_of
 from app.reports.series import Series, describe_series
@@ -20,6 +21,8 @@ class ModelReport(Frozen):
     card: ModelCard
     example: Provenance | None
     """Set when the data is one of the bundled examples."""
+    step: str | None
+    """The unit of horizons, such as `3 years`."""
     n_series: int
     series: list[Series]
     """Empty without time. Of many series, those with the largest latest values."""
@@ -39,6 +42,7 @@ def report_data(model: Model) -> ModelReport:
         verdict=judge_model(model),
         card=model.card,
         example=provenance_of(model.card.data_sha256),
+        step=span(model.timeline, 1) if model.timeline else None,
         n_series=len(model.group_labels),
         series=series,
         fan_warnings=fan_warnings,

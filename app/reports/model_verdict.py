@@ -1,8 +1,9 @@
 """A model's scores in plain words: its error, whether it beats the baselines, and which drivers matter."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent
+from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
 from app.reports.verdict import Finding, Verdict, is_tie
 from models.evaluation.scores import Evaluation
 from models.impacts import Impact
@@ -67,9 +68,7 @@ def bouts_of(card: ModelCard) -> list[Bout]:
 def judge_model(model: Model) -> Verdict:
     card, bouts = model.card, bouts_of(model.card)
     findings = {
-        "Expected error": " ".join(
-            [*(_error(card, each) for each in card.evaluations), *_growth(card.evaluations[-1])]
-        ),
+        "Expected error": " ".join([*(_error(card, each) for each in card.evaluations), *_growth(model)]),
         "Baselines": _baselines(model, bouts),
         "Drivers": _drivers(model),
     }
@@ -119,16 +118,18 @@ def _error(card: ModelCard, evaluation: Evaluation) -> str:
     return f"{text}."
 
 
-def _growth(evaluation: Evaluation) -> list[str]:
+def _growth(model: Model) -> list[str]:
     """An average over horizons flatters the far ones."""
-    errors = [(row.horizon, row.projected_drivers) for row in evaluation.by_horizon if row.projected_drivers]
-    if len(errors) < 2:
+    evaluation, timeline = model.card.evaluations[-1], model.timeline
+    rows = [row for row in evaluation.by_horizon if row.projected_drivers]
+    if len(rows) < 2 or timeline is None:
         return []
+    worst = max(rows[1:], key=lambda row: row.projected_drivers or 0)
     near, far = (
-        f"{error_text(error, evaluation.metric)} at {counted(steps, 'step')}"
-        for steps, error in (errors[0], errors[-1])
+        f"{error_text(row.projected_drivers, evaluation.metric)} at {span(timeline, row.horizon)}"
+        for row in (rows[0], worst)
     )
-    return [f"Knowing only the past, its error went from {near} ahead to {far}."]
+    return [f"Knowing only the past, its error was {near} ahead, and {far}."]
 
 
 def _baselines(model: Model, bouts: list[Bout]) -> str:
@@ -139,17 +140,14 @@ def _baselines(model: Model, bouts: list[Bout]) -> str:
     bout, (error, name) = max(decided, key=lambda each: ((each[0].own or 0) + 1e-12) / (each[1][0] + 1e-12))
     rival, own = f"{baseline_meaning(name)} ({name})", bout.text(bout.own)
     if bout.outcome == "win":
-        text = f"Its closest rival was {rival}: {bout.text(error)} against the model's {own} in {bout.where}."
+        text = f"The model beat its closest rival, {rival}, in {bout.where}: {own} against {bout.text(error)}."
     elif bout.outcome == "tie":
-        text = f"It did no better than {rival} in {bout.where}: both scored {own}."
+        text = f"The model did no better than {rival} in {bout.where}: both scored {own}."
     else:
-        text = f"It lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
-    if len(decided) == 1:
-        text = f"The model {'had' if bout.outcome == 'win' else 'did not have'} the lowest error. {text}"
-    else:
+        text = f"The model lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
+    if len(decided) > 1:
         wins = sum(each.outcome == "win" for each, _ in decided)
-        share = {0: "none of the", len(decided): "each of the"}.get(wins, f"{wins} of the")
-        text = f"The model had the lowest error in {share} {len(decided)} tests below. {text}"
+        text += f" It beat every baseline in {wins or 'none'} of the {len(decided)} tests below."
     if (rows := len({row.row for rows in model.backtests.values() for row in rows})) < FEW_ROWS:
         text += f" With only {counted(rows, 'row')} scored, the order could be luck."
     return text
@@ -162,9 +160,11 @@ def _drivers(model: Model) -> str:
     leading = [each for each in card.impacts if each.used and each.share >= 0.005][:DRIVERS_NAMED]
     if not leading:
         return "Moving a driver does not move the model's answer."
-    sentences = [f"The model responds most to {joined(map(_effect, leading))}."]
+    sentences = [f"The model responds most to {joined(_effects(leading))}."]
     if dropped := sum(not each.used for each in card.impacts):
         sentences.append(f"Screening dropped {dropped} of the {len(card.impacts)} drivers.")
+    if len({tuple(card.features), *(tuple(fit.features) for fit in card.evaluations[-1].fits)}) > 1:
+        sentences.append("In the backtest, screening did not always keep these same drivers.")
     if leading[0].kept_share < STEADY_SHARE:
         often = round(leading[0].kept_share * leading[0].fits)
         sentences.append(f"This is unsteady: {leading[0].driver} stood out in only {often} of {leading[0].fits} fits.")
@@ -187,5 +187,7 @@ def _errors(evaluation: Evaluation) -> tuple[float | None, float | None]:
     return getattr(evaluation.true_drivers, metric), getattr(evaluation.projected_drivers, metric, None)
 
 
-def _effect(impact: Impact) -> str:
-    return f"{impact.driver} ({percent(impact.share)} of the impact, {'upward' if impact.miv > 0 else 'downward'})"
+def _effects(impacts: list[Impact]) -> Iterator[str]:
+    for number, each in enumerate(impacts):
+        share = percent(each.share) + ("" if number else " of the impact")
+        yield f"{each.driver} ({share}, {'upward' if each.miv > 0 else 'downward'})"

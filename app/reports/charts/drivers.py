@@ -27,7 +27,7 @@ def impact_chart(impacts: Sequence[Impact]) -> Chart:
     axes.set_yticks(rows, [fit_label(each.driver, 24) for each in impacts], color=INK)
     axes.set_ylim(len(impacts) - 0.5, -0.5)
     axes.grid(False)
-    amount_axis(axes.xaxis, ticks=3)
+    amount_axis(axes.xaxis, ticks=4)
     return finish(axes, "Mean impact on the prediction", list(dict.fromkeys(keys)), right=26)
 
 

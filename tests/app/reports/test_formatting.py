@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from app.reports.formatting import MINUS, MISSING, decimals, difference, error_text, fit_label, number, width_in_letters
+from app.reports.formatting import (
+    MINUS,
+    MISSING,
+    decimals,
+    difference,
+    error_text,
+    fit_label,
+    number,
+    span,
+    width_in_letters,
+)
+from models.timeline import Timeline
 
 
 @pytest.mark.parametrize(
@@ -43,6 +54,19 @@ def test_long_names_fit_and_keep_the_ends_that_tell_them_apart(stem):
     labels = [fit_label(stem + end, 24) for end in ("2019", "2020")]
     assert [label[-4:] for label in labels] == ["2019", "2020"]
     assert all(label[0] == stem[0] and width_in_letters(label) <= 24 for label in labels)
+
+
+@pytest.mark.parametrize(
+    ("unit", "step", "steps", "text"),
+    [
+        ("year", 3, 5, "15 years"),
+        ("round", 1, 1, "1 round"),
+        ("month", 0.25, 1, "3 months"),
+        ("day", 7 / 365.25, 2, "14 days"),
+    ],
+)
+def test_steps_are_told_in_the_tables_own_unit(unit, step, steps, text):
+    assert span(Timeline(name="time", unit=unit, step=step), steps) == text
 
 
 def test_a_label_is_one_printable_line():
