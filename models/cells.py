@@ -13,20 +13,44 @@ from models.schema import Floats
 from models.table import Cell, name_key
 
 LARGEST = 1e100  # squares and sums of anything smaller stay finite
+FEW_CELLS = 300
 
 
 def to_numbers(columns: Sequence[Sequence[Cell]], names: Sequence[str]) -> Floats:
     """Equally long columns, at least one, as a (rows, columns) array."""
-    cells: list[Any] = list(chain.from_iterable(columns))
+    read = _read_few if len(columns) * len(columns[0]) < FEW_CELLS else _read_many
     try:
-        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+        numbers = read(columns)
     except struct.error:
-        raise _fault(columns, names) from None
-    # A few cells are checked sooner without numpy. Neither test passes a NaN.
-    in_range = (len(cells) < 50 and math.hypot(*cells) <= LARGEST) or np.abs(numbers).max() <= LARGEST
-    if not in_range or bool in set(map(type, cells)):
+        numbers = None
+    if numbers is None:
         raise _fault(columns, names)
-    return numbers.reshape(len(columns), -1).T
+    return numbers.T
+
+
+def _read_few(columns: Sequence[Sequence[Cell]]) -> Floats | None:
+    """Checked without numpy, whose every call costs more than a few cells do."""
+    cells: list[Any] = list(chain.from_iterable(columns))
+    numbers = np.ndarray((len(columns), len(columns[0])), float, struct.pack(f"{len(cells)}d", *cells))
+    if bool in map(type, cells):
+        return None
+    return numbers if math.hypot(*cells) <= LARGEST or _are_in_range(numbers) else None
+
+
+def _read_many(columns: Sequence[Sequence[Cell]]) -> Floats | None:
+    numbers = np.empty((len(columns), len(columns[0])))
+    pack = struct.Struct(f"{numbers.shape[1]}d").pack
+    for values, cells in zip(numbers, columns, strict=True):
+        values[:] = np.frombuffer(pack(*cells))
+        # True and False pack as 1 and 0, so only a column that holds those needs its types looked at.
+        if ((values == 0) | (values == 1)).any() and bool in set(map(type, cells)):
+            return None
+    return numbers if _are_in_range(numbers) else None
+
+
+def _are_in_range(numbers: Floats) -> bool:
+    """A NaN is not."""
+    return bool(numbers.min() >= -LARGEST and numbers.max() <= LARGEST)
 
 
 def label_key(cell: Cell) -> str:

@@ -7,7 +7,7 @@ from models.panel import Panel, Paths
 from models.schema import Floats, Ints
 
 SLACK = 1e-6  # in steps: times closer than this are the same time
-CELLS_AT_ONCE = 500_000
+CELLS_AT_ONCE = 100_000
 TREND_CHANGES = 5
 TREND_DAMPING = 0.9
 
@@ -26,28 +26,32 @@ def predict_levels(forecaster: Forecaster, group: Ints, time: Floats, drivers: F
 
 
 def predict_along_smooth_paths(
-    forecaster: Forecaster, history: Panel, origin: Ints, time: Floats, drivers: Floats
+    forecaster: Forecaster, history: Panel, origin: Ints, time: Floats, drivers: Floats, *, walks: bool = True
 ) -> Floats:
-    """Reach each row from its origin by whole steps, with every driver growing at a steady rate."""
-    start = history.time[origin]
-    elapsed = time - start
-    points = max(1, int(elapsed.max() + 1 - SLACK))
+    """Reach each row from its origin: in one stride, or by whole steps for a method that `walks`."""
+    points = max(1, int((time - history.time[origin]).max() + 1 - SLACK)) if walks else 1
     if len(origin) > 1 and len(origin) * points * (drivers.shape[1] + 1) > CELLS_AT_ONCE:
         values = np.empty(len(origin))
-        for half in np.array_split(np.argsort(elapsed), 2):
-            values[half] = predict_along_smooth_paths(forecaster, history, origin[half], time[half], drivers[half])
+        # Rows that go about equally far share a call, so that little of it is padding.
+        for half in np.array_split(np.argsort(time - history.time[origin], kind="stable"), 2):
+            values[half] = predict_along_smooth_paths(
+                forecaster, history, origin[half], time[half], drivers[half], walks=walks
+            )
         return values
-    elapsed = elapsed[:, None]
+    route = _smooth_path(history, origin, time, drivers, points) if walks else (time[:, None], drivers[:, None])
+    return forecaster(Paths(origin, history.group[origin], *route))[:, -1]
+
+
+def _smooth_path(history: Panel, origin: Ints, time: Floats, drivers: Floats, points: int) -> tuple[Floats, Floats]:
+    """The times and drivers on the way to each row, with every driver growing at a steady rate."""
+    start = history.time[origin, None]
+    elapsed = time[:, None] - start
     travelled = np.minimum(np.arange(1.0, points + 1), elapsed)
     share = (travelled / elapsed)[:, :, None]
     before, after = history.drivers[origin][:, None], drivers[:, None]
     positive = np.minimum(before, after) > 0
-    if positive.all():
-        between = before * (after / before) ** share
-    else:
-        ratio = np.divide(after, before, out=np.ones_like(after), where=positive)
-        between = np.where(positive, before * ratio**share, before + (after - before) * share)
-    return forecaster(Paths(origin, history.group[origin], start[:, None] + travelled, between))[:, -1]
+    ratio = np.divide(after, before, out=np.ones_like(after), where=positive)
+    return start + travelled, np.where(positive, before * ratio**share, before + (after - before) * share)
 
 
 def project_drivers(history: Panel, origin: Ints, time: Floats) -> Floats:

@@ -6,24 +6,18 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from models.cautions import DriverRanges, check_constant, check_horizon, check_level
+from models.cautions import DriverRanges, check_constant
 from models.cells import to_numbers
 from models.errors import InputError, Notice
-from models.inputs import GroupIndex, match_columns
+from models.inputs import Layout, match_columns
 from models.model import Model
-from models.paths import SLACK, predict_along_smooth_paths, predict_levels, rows_before
-from models.schema import Floats, Ints
+from models.paths import predict_along_smooth_paths, predict_levels
+from models.placing import Placer, Places
+from models.schema import Floats
 from models.table import Cell
-from models.workload import MAX_STEPS
 
 DEFAULT_LEVEL = 0.8
-MAX_POINTS = 10_000_000
-"""Rows times steps ahead, in one request."""
-
-_SEEN = Notice("time_in_history", "The model was fitted on this time, so the answer flatters it. See its backtest.")
-_NEW_GROUP = Notice(
-    "unknown_group", "A row's group is missing or new to the model, so it is treated as an average one."
-)
+PLACES_KEPT = 128
 
 
 @dataclass(slots=True)
@@ -43,7 +37,8 @@ class Predictor:
         self.model, self.card = model, model.card
         self.history = history = model.panel()
         self.forecaster = model.fitted.bind(history)
-        self.groups = GroupIndex(model)
+        self._placer = Placer(model, history)
+        self.groups = self._placer.groups
         self.ranges = DriverRanges(model, history)
         self.nbytes = (
             200_000
@@ -51,11 +46,8 @@ class Predictor:
             + 1000 * sum(map(len, model.backtests.values()))
         )
         """A generous guess, for sizing caches."""
-        self._of_changes = model.card.form == "changes"
-        # The last entry serves a group that the model has not seen.
-        self._last_time = np.append(history.time[history.last_rows], history.time.max())
         self._layout = lru_cache(16)(partial(match_columns, model))
-        self._widths = lru_cache(16)(lambda level: model.calibration.multiplier(level) * model.calibration.scale)
+        self._place_one = lru_cache(PLACES_KEPT, typed=True)(self._placer.place_one)
 
     def predict_rows(self, rows: Sequence[Mapping[str, Cell]], level: float = DEFAULT_LEVEL) -> Predictions:
         if len(rows) == 1:
@@ -89,73 +81,42 @@ class Predictor:
         model, layout = self.model, self._layout(tuple(columns))
         cells = [columns[name] for name in layout.drivers]
         drivers = to_numbers(cells, layout.drivers) if cells else np.empty((count, 0))
-        warnings = check_level(model.calibration, level)
+        places, labels = self._place(columns, layout, count, level)
+        warnings = self.ranges.check(drivers, places.group) + places.warnings
         for given, name in layout.constants.items():
             warnings += check_constant(name, model.constants[name], columns[given])
-
-        labels = None
-        if self.card.group is None:
-            group = np.zeros(count, dtype=np.intp)
+        if places.origin is None:
+            values = predict_levels(self.forecaster, places.group, places.time, drivers)
         else:
-            labels = columns[layout.group] if layout.group else [None] * count
-            group = self.groups.numbers(labels, must_be_known=self._of_changes)
-            warnings += [_NEW_GROUP] if group.min() < 0 and not self.card.settings.get("preset") else []
-        warnings += self.ranges.check(drivers, group)
+            route = places.origin, places.time, drivers
+            values = predict_along_smooth_paths(
+                self.forecaster, self.history, *route, walks=getattr(model.fitted, "walks", True)
+            )
+        return Predictions(*self.finish(values, places.widths), places.time_labels, labels, warnings)
 
-        if model.timeline is None:
-            times, elapsed, values = None, None, predict_levels(self.forecaster, group, np.zeros(count), drivers)
+    def _place(
+        self, columns: Mapping[str, Sequence[Cell]], layout: Layout, count: int, level: float
+    ) -> tuple[Places, Sequence[Cell] | None]:
+        times = columns[layout.time] if layout.time else [None] * count
+        labels = columns[layout.group] if layout.group else [None] * count
+        # Single rows ask about the same few years and groups again and again, whatever their drivers.
+        if count == 1 and _is_short(times[0]) and _is_short(labels[0]):
+            places = self._place_one(times[0], labels[0], level)
         else:
-            times, time = self._read_times(columns[layout.time] if layout.time else [None] * count, group)
-            values, elapsed = self._forecast(group, time, drivers, warnings)
-        return Predictions(*self.finish(values, self._widths(level)[group], elapsed), times, labels, warnings)
+            places = self._placer.place(times, labels, level)
+        return places, labels if self.card.group else None
 
-    def finish(self, values: Floats, widths: Floats, elapsed: Floats | None) -> tuple[Floats, Floats, Floats]:
+    def finish(self, values: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
         """The values and their intervals, inside the model's bounds."""
         hold = self.model.bounds.hold
         values = hold(values)
-        lower, upper = self.model.calibration.interval(values, widths, elapsed)
+        lower, upper = self.model.calibration.interval(values, widths)
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:
             rows = np.flatnonzero(~finite.reshape(len(values), -1).all(axis=1)) + 1
             raise InputError("no_finite_answer", "The model has no finite answer so far from its history.", rows=rows)
         return values, hold(lower), hold(upper)
 
-    def _read_times(self, cells: Sequence[Cell], group: Ints) -> tuple[Sequence[Cell], Floats]:
-        timeline = self.model.timeline
-        assert timeline
-        if None in cells:
-            following = {number: timeline.label(self._last_time[number] + 1) for number in set(group.tolist())}
-            cells = [
-                following[number] if cell is None else cell for cell, number in zip(cells, group.tolist(), strict=True)
-            ]
-        return cells, timeline.steps(cells)
 
-    def _forecast(self, group: Ints, time: Floats, drivers: Floats, warnings: list[Notice]) -> tuple[Floats, Floats]:
-        history = self.history
-        elapsed = time - self._last_time[group]
-        ahead = elapsed.tolist()
-        in_history, furthest = min(ahead) < SLACK, max(ahead)
-        warnings += check_horizon(self.model.calibration, furthest)
-        warnings += [_SEEN] if in_history else []
-        check_reach(furthest, len(time) if self._of_changes else 1, self.card.time)
-        if not self._of_changes:
-            return predict_levels(self.forecaster, group, time, drivers), elapsed
-        origin = history.last_rows[group]
-        if in_history:
-            origin = rows_before(history, group, time)
-            if len(rows := np.flatnonzero(origin < 0)):
-                message = (
-                    "A model of changes needs an earlier row to start from; this time is its series' first, or before."
-                )
-                raise InputError("time_before_history", message, rows=rows + 1, columns=[self.card.time or ""])
-            elapsed = time - history.time[origin]
-            check_reach(float(elapsed.max()), len(time), self.card.time)
-        return predict_along_smooth_paths(self.forecaster, history, origin, time, drivers), elapsed
-
-
-def check_reach(steps: float, paths: int, time_name: str | None) -> None:
-    if steps > MAX_STEPS:
-        message = f"That is {steps:,.0f} steps ahead; the limit is {MAX_STEPS:,}."
-        raise InputError("horizon_too_far", message, columns=[time_name or ""])
-    if steps * paths > MAX_POINTS:
-        message = f"Rows times steps ahead is {steps * paths:,.0f}; the limit is {MAX_POINTS:,}. Send fewer rows."
-        raise InputError("request_too_large", message)
+def _is_short(cell: object) -> bool:
+    """Whether it is fit to be kept as a key. A request's cell may be any JSON value."""
+    return cell is None or isinstance(cell, (int, float)) or (isinstance(cell, str) and len(cell) < 100)

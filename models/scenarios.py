@@ -10,7 +10,8 @@ from models.errors import InputError, Notice, listing
 from models.outlook import Forecast, ForecastRow, Outlook, Scenario
 from models.panel import Paths
 from models.paths import SLACK, project_drivers
-from models.prediction import Predictor, check_reach
+from models.placing import check_reach
+from models.prediction import Predictor
 from models.schema import Floats, Ints, Mask
 from models.table import name_key
 from models.timeline import Timeline
@@ -52,7 +53,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
         unplanned = sum(share for name, share in impact.items() if name not in plans) / (sum(impact.values()) or 1)
         scale = np.hypot(calibration.scale, unplanned * calibration.projection_scale)[group, None]
         values = predictor.forecaster(Paths(origin, group, time, drivers))
-        finished = predictor.finish(values, calibration.multiplier(outlook.level) * scale, elapsed)
+        finished = predictor.finish(values, calibration.widen(calibration.multiplier(outlook.level) * scale, elapsed))
         visited.append(drivers[is_new])
         curves[title] = finished[0]
         cells = (array[is_new].tolist() for array in (*finished, drivers, sources))

@@ -58,10 +58,23 @@ def _network_seconds(recipe: Recipe, rows: int, drivers: int) -> float:
     return searching + min(training.epochs, _USUAL_EPOCHS) * epoch / (10 if recipe.family == "auto" else 2)
 
 
+def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
+    return _count_fits(schemes) * fit_seconds(recipe, dataset)
+
+
+def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
+    rows, drivers = dataset.panel.drivers.shape
+    copies = 4 * _count_fits(schemes) * (1 + recipe.screens * seeds_for_choices(recipe)[0])
+    return 8 * rows * (drivers + 5) * copies
+
+
+def _count_fits(schemes: list[Scheme]) -> int:
+    return 1 + sum(len(scheme.splits) for scheme in schemes)
+
+
 def check_training(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> None:
-    fits = 1 + sum(len(scheme.splits) for scheme in schemes)
-    _check_size(recipe, dataset, schemes, fits)
-    _check_seconds(fits * fit_seconds(recipe, dataset), MAX_JOB_SECONDS)
+    _check_size(recipe, dataset, schemes)
+    _check_seconds(training_seconds(recipe, dataset, schemes), MAX_JOB_SECONDS)
 
 
 def check_contests(contests: list[Contest], dataset: Dataset) -> None:
@@ -69,7 +82,7 @@ def check_contests(contests: list[Contest], dataset: Dataset) -> None:
     for contest in contests:
         splits = len(contest.scheme.splits)
         for entrant in contest.entrants:
-            _check_size(entrant.recipe, dataset, [contest.scheme], splits)
+            _check_size(entrant.recipe, dataset, [contest.scheme])
             repeat = splits * fit_seconds(entrant.recipe, dataset)
             _check_seconds(repeat, MAX_JOB_SECONDS)
             seconds += entrant.repeats * repeat
@@ -91,13 +104,11 @@ def _check_seconds(seconds: float, limit: float) -> None:
         )
 
 
-def _check_size(recipe: Recipe, dataset: Dataset, schemes: list[Scheme], fits: int) -> None:
+def _check_size(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> None:
     panel = dataset.panel
-    rows, drivers = panel.drivers.shape
-    if recipe.family == "bp" and (weights := _weights(recipe, drivers)) > MAX_WEIGHTS:
+    if recipe.family == "bp" and (weights := _weights(recipe, len(panel.driver_names))) > MAX_WEIGHTS:
         raise InputError("job_too_large", f"The network has about {weights:,} weights; the limit is {MAX_WEIGHTS:,}.")
-    copies = 4 * fits * (1 + recipe.screens * seeds_for_choices(recipe)[0])
-    if (memory := 8 * rows * (drivers + 5) * copies) > MAX_MEMORY_BYTES:
+    if (memory := training_bytes(recipe, dataset, schemes)) > MAX_MEMORY_BYTES:
         message = f"This needs an estimated {memory / 2**30:.1f} GiB; the limit is {MAX_MEMORY_BYTES / 2**30:.0f} GiB."
         raise InputError("job_too_large", f"{message} Use fewer rows, drivers or folds.")
     if recipe.form == "changes":

@@ -35,10 +35,11 @@ class Calibration(Frozen):
     def multiplier(self, level: float) -> float:
         return float(np.interp(level, self.levels, self.multipliers))
 
-    def interval(self, values: Floats, widths: Floats, elapsed: Floats | None) -> tuple[Floats, Floats]:
-        """`widths` are half-widths one step ahead."""
-        if elapsed is not None:
-            widths = widths * np.maximum(elapsed, 1) ** self.growth
+    def widen(self, widths: Floats, elapsed: Floats) -> Floats:
+        """Turn half-widths one step ahead into those `elapsed` steps ahead."""
+        return widths * np.maximum(elapsed, 1) ** self.growth
+
+    def interval(self, values: Floats, widths: Floats) -> tuple[Floats, Floats]:
         if not self.in_logs:
             return values - widths, values + widths
         factor = np.exp(np.minimum(widths, 30))
