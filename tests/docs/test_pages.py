@@ -67,6 +67,7 @@ PAGES = {
     "docs/fares.md": check_fares,
     "docs/nightly.md": check_nightly,
     "docs/client.md": check_client,
+    "docs/export.md": None,
 }
 """A page whose own `text` blocks check all that matters has None."""
 
