@@ -10,11 +10,12 @@ from models.changes.hypotheses import DEVIATION_LASTS, SLOPE_LASTS, Hypotheses, 
 from models.changes.kalman import DEVIATION, ELASTICITIES, SLOPE, Windows, run_filter
 from models.changes.steps import Steps
 from models.changes.structure import Structure
+from models.changes.timing import TIMINGS
 from models.changes.windows import MAX_STEPS, cut_windows
 from models.methods.base import Tick, tick_within
-from models.schema import Floats
+from models.schema import Floats, Ints, Mask
 
-HYPOTHESES, FEWER_HYPOTHESES, MANY_SERIES = 256, 64, 100
+HYPOTHESES, FEWER_HYPOTHESES, MANY_SERIES = 512, 64, 100
 POOL_VOTES = 2.0  # all the other series together count as this many
 MIN_VOTE = 0.02  # so that one odd series cannot veto a hypothesis
 CACHED_NUMBERS = 100_000
@@ -44,6 +45,7 @@ def average_structures(
         first = 0
         for index in batch:
             own = slice(first, first + runs[index].count)
+            evidence[own] += runs[index].fading_odds[:, None] * (0.5 - models.steady)
             averages.append(_average(state[:, own], evidence[own], windows.length[own], models, admitted, pooling))
             first = own.stop
     return averages
@@ -78,7 +80,7 @@ def _filter(windows: Windows, models: Hypotheses, directions: Floats, tick: Tick
 
 
 def _average(
-    state: Floats, evidence: Floats, length: Floats, models: Hypotheses, admitted: Floats, pooling: bool
+    state: Floats, evidence: Floats, length: Ints, models: Hypotheses, admitted: Mask, pooling: bool
 ) -> Average:
     has_drivers = models.included.any(axis=0)
     gain = _log_mean(evidence) - _log_mean(evidence[:, ~has_drivers])
@@ -91,10 +93,11 @@ def _average(
     weighted = state * weights
     slopes = weighted[SLOPE] @ np.eye(len(SLOPE_LASTS))[models.slope_kind]
     deviations = weighted[DEVIATION] @ np.eye(len(DEVIATION_LASTS))[models.deviation_kind]
+    timing = np.eye(len(TIMINGS))[models.timing]
     structure = Structure(
         amplitudes=np.hstack([slopes * SLOPE_LASTS / (1 - SLOPE_LASTS), -deviations]),
-        elasticities=weighted[ELASTICITIES].sum(axis=-1).T,
-        delayed=(weighted[ELASTICITIES] * models.delayed[:, None]).sum(axis=-1).T,
+        fading=(weighted[ELASTICITIES] * ~models.steady @ timing).transpose(1, 0, 2),
+        steady=(weighted[ELASTICITIES] * models.steady @ timing).transpose(1, 0, 2),
     )
     return Average(structure, np.minimum(weights @ has_drivers, 1), np.exp(-np.maximum(gain, 0) / (length + 1)))
 

@@ -5,18 +5,21 @@ from functools import cache
 
 import numpy as np
 
+from models.changes.timing import GRADUAL
 from models.schema import Floats, Ints, Mask
 
 SLOPE_LASTS = np.array([0.5, 0.65, 0.78, 0.88, 0.95, 0.99])
 DEVIATION_LASTS = np.array([0.4, 0.65, 0.9])
 
-SLOPE_ODDS, DEVIATION_ODDS, ODDS_SPREAD = -2.0, 0.0, 5.0  # log variances, against that of a lasting shock
+SLOPE_ODDS, DEVIATION_ODDS, ODDS_SPREAD = -1.5, 0.0, 5.0  # log variances, against that of a lasting shock
 NOISE_CENTRE, NOISE_SPREAD = 0.3, 1.0  # log variance, against the series' own noise
 EXPECTED_DRIVERS = 1.5
 TOTAL_ELASTICITY = 0.5
 ELASTICITY_SPREAD = 0.22
-DELAYED_SHARE = 0.3
-STEADY_SHARE = 0.4
+SPREAD_SPREAD = 1.0
+TIMING_SHARES = (0.4, 0.3, 0.3)
+GRADUAL_GAIN = 1.5
+STEADY_SHARE = 0.5
 WIDE_SHARE = 0.1
 DESIGN_SEED = 0
 
@@ -31,7 +34,7 @@ class Hypotheses:
     slope_noise: Floats  # the same, added to the slope
     deviation_noise: Floats  # the same, added to the deviation that fades
     included: Mask  # (drivers, models)
-    delayed: Mask  # (drivers, models) whether the target answers a step late
+    timing: Ints  # (drivers, models) AT_ONCE, NEXT_STEP or GRADUAL
     elasticity: Floats  # (drivers, models) the prior mean
     spread: Floats  # (drivers, models) the prior standard deviation
     wide: Mask  # whether the spread grows for a driver that moves far less than the target
@@ -56,9 +59,11 @@ def hypotheses(count: int, drivers: int) -> Hypotheses:
     shock_noise = around(NOISE_CENTRE, NOISE_SPREAD) / (1 + slope_odds + deviation_odds)
     slope_kind = (draw() * len(SLOPE_LASTS)).astype(np.intp)
     deviation_kind = (draw() * len(DEVIATION_LASTS)).astype(np.intp)
-    wide, steady, spread = draw() < WIDE_SHARE, draw() < STEADY_SHARE, ELASTICITY_SPREAD * around(0, 1)
+    wide, steady, spread = draw() < WIDE_SHARE, draw() < STEADY_SHARE, ELASTICITY_SPREAD * around(0, SPREAD_SPREAD)
     included = draw(drivers) < EXPECTED_DRIVERS / max(drivers, 2 * EXPECTED_DRIVERS)
     share = included / np.maximum(included.sum(axis=0), 1)
+    timing = np.searchsorted(np.cumsum(TIMING_SHARES), draw(drivers))
+    reach = np.where(timing == GRADUAL, GRADUAL_GAIN, 1)
     return Hypotheses(
         slope_kind=slope_kind,
         deviation_kind=deviation_kind,
@@ -66,9 +71,9 @@ def hypotheses(count: int, drivers: int) -> Hypotheses:
         slope_noise=shock_noise * slope_odds,
         deviation_noise=shock_noise * deviation_odds,
         included=included,
-        delayed=draw(drivers) < DELAYED_SHARE,
-        elasticity=TOTAL_ELASTICITY * share,
-        spread=spread * np.sqrt(share),
+        timing=timing,
+        elasticity=TOTAL_ELASTICITY * share * reach,
+        spread=spread * np.sqrt(share) * reach,
         wide=wide,
         steady=steady,
     )

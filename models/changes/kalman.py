@@ -10,12 +10,14 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from models.changes.hypotheses import DEVIATION_LASTS, SLOPE_LASTS, Hypotheses
+from models.changes.timing import TIMINGS
 from models.schema import Floats, Ints
 
 SLOPE, DEVIATION, ELASTICITIES = 0, 1, slice(2, None)
 TAIL_DEGREES = 6.0  # of Student's t: a break moves the level, but hardly the slope or the elasticities
 NOISE_LEARNING = 0.05
 FIRST_SLOPE_SPREAD = 0.7  # as a multiple of the series' typical change
+WIDENING = 4.0
 MAX_SLOPE_MEMORY = 0.95
 
 
@@ -27,8 +29,7 @@ class Windows:
     elapsed: Floats  # (steps, series)
     change: Floats  # (steps, series) discounted
     discount: Floats  # (steps, series)
-    driver_change: Floats  # (steps, drivers, series)
-    driver_change_before: Floats  # (steps, drivers, series) had the rate of the step before gone on
+    driver_change: Floats  # (steps, drivers, timings, series) the part of it that is felt in each step
     noise: Floats  # (series,) a first guess at the variance of one step
     typical: Floats  # (series,) the size of a change
     leverage: Floats  # (drivers, series) that size over the driver's; 0 for a driver that never moved
@@ -56,7 +57,7 @@ def run_filter(windows: Windows, models: Hypotheses) -> Filtered:
     all_state, all_covariance = _prior(windows, models, lasts, state_noise)
     all_noise = np.repeat(windows.noise[:, None], len(models), axis=1)
     log_likelihood = np.zeros_like(all_noise)
-    delayed = models.delayed[:, None]
+    timing = np.eye(len(TIMINGS))[models.timing].mT
 
     for step in range(-int(windows.length[0]), 0):
         begun = slice(np.count_nonzero(windows.length >= -step))
@@ -67,8 +68,7 @@ def run_filter(windows: Windows, models: Hypotheses) -> Filtered:
 
         loading = np.empty_like(state)
         loading[SLOPE], loading[DEVIATION] = kept[SLOPE] * elapsed, kept[DEVIATION] - 1
-        now, before = windows.driver_change[step, :, begun, None], windows.driver_change_before[step, :, begun, None]
-        loading[ELASTICITIES] = np.where(delayed, before, now)
+        loading[ELASTICITIES] = windows.driver_change[step, :, :, begun].mT @ timing
         loading[ELASTICITIES] *= np.where(models.steady, windows.discount[step, begun, None], 1)
 
         error = windows.change[step, begun, None] - (loading * state).sum(axis=0)
@@ -104,7 +104,7 @@ def _prior(windows: Windows, models: Hypotheses, lasts: Floats, state_noise: Flo
     variance[SLOPE] += (FIRST_SLOPE_SPREAD * windows.typical[:, None]) ** 2
 
     leverage = windows.leverage[..., None]
-    widening = np.where(models.wide, np.maximum(3 * leverage, 1), 1)
+    widening = np.where(models.wide, np.maximum(leverage, 1) * WIDENING, 1)
     state[ELASTICITIES] = models.elasticity[:, None] * windows.lean[..., None] * (leverage > 0)
     variance[ELASTICITIES] = (models.spread[:, None] * widening * (leverage > 0)) ** 2
     return state, covariance

@@ -23,6 +23,10 @@ def by_input(on_target: tuple[float, float, float], *on_blocks: Floats) -> Float
     return np.concatenate([on_target, *on_blocks])
 
 
+def input_gains(driver_gain: Floats) -> Floats:
+    return by_input((1, 1, 1), driver_gain, driver_gain, driver_gain)
+
+
 def momentum(steps: Steps) -> Floats:
     """The inputs that are known at each row, as (rows, all inputs but the last block)."""
     last = ratio(steps.calm_change, steps.elapsed)

@@ -10,41 +10,34 @@ from models.panel import Paths
 from models.schema import Floats, Ints
 
 MAX_LOG_CHANGE = 50.0  # keeps absurd drivers from overflowing
-MIN_DISCOUNT = 1e-6
 
-Trend = Callable[[Ints, Floats, Floats], Floats]
+Change = Callable[[Ints, Floats, Floats], tuple[Floats, Floats | float]]
 """From origins (paths,), horizons (paths, points, 1) and the drivers' changes since the origin (paths, points,
-drivers), gives the target's change since the origin (paths, points)."""
+drivers), gives the target's change (paths, points) in two parts: a discounted one that saturates, and a steady one."""
 
 
-def roll(steps: Steps, trend: Trend, response: Trend | None = None, drivers: Ints | None = None) -> Forecaster:
-    """`trend` gives a discounted change, which saturates; `response` a plain one, which does not.
-
-    `drivers` are the columns of a path that `steps` holds, where those are not all.
-    """
+def roll(steps: Steps, predict: Change, drivers: Ints | None = None) -> Forecaster:
+    """`drivers` are the columns of a path that `steps` holds, where those are not all."""
     panel, series = steps.panel, steps.panel.series
     time, target = panel.time[:, None, None], panel.target[:, None]
     levels, scale = steps.driver_levels[:, None], steps.driver_scale
     positive, all_positive = steps.positive[series, None], bool(steps.positive.all())
     size = steps.size[series, None]
     lowest = np.where(np.minimum.reduceat(panel.target, panel.first_rows) < 0, -np.inf, 0)[series, None]
-    discount = np.ones_like(target)
-    below_last = np.minimum(target, target[panel.last_rows][series])
-    np.divide(below_last, target[panel.last_rows][series], out=discount, where=positive)
-    discount = np.maximum(discount**SATURATION, MIN_DISCOUNT)
+    discount = steps.origin_discount[:, None]
 
     def forecast(paths: Paths) -> Floats:
         origin = paths.origin
         horizon = paths.time[..., None] - time[origin]
         moved = scale.levels(paths.drivers if drivers is None else paths.drivers[..., drivers]) - levels[origin]
-        change = trend(origin, horizon, moved) / discount[origin]
-        direct = 0.0 if response is None else response(origin, horizon, moved)
+        change, steady = predict(origin, horizon, moved)
+        change /= discount[origin]
         # Growth slows as the level rises. A decline is left exponential, so that it never reaches zero.
-        log_change = np.log1p(np.maximum(change, 0) * SATURATION) / SATURATION + np.minimum(change, 0) + direct
+        log_change = np.log1p(np.maximum(change, 0) * SATURATION) / SATURATION + np.minimum(change, 0) + steady
         values: Floats = target[origin] * np.exp(np.minimum(np.maximum(log_change, -MAX_LOG_CHANGE), MAX_LOG_CHANGE))
         if all_positive:
             return values
-        added = np.maximum(target[origin] + size[origin] * (change + direct), lowest[origin])
+        added = np.maximum(target[origin] + size[origin] * (change + steady), lowest[origin])
         return np.where(positive[origin], values, added)
 
     return forecast

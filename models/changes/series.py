@@ -23,7 +23,8 @@ def ratio(above: Floats, below: Floats) -> Floats:
 def means(values: Floats, series: Ints, count: int, weights: Floats | None = None) -> Floats:
     """The mean of each of `count` series; 0 for one with no values."""
     weights = np.ones(len(values)) if weights is None else weights
-    return ratio(np.bincount(series, values * weights, count), np.bincount(series, weights, count).astype(float))
+    totals = np.bincount(series, values * weights, count).astype(float)
+    return ratio(totals, np.bincount(series, weights, count).astype(float))
 
 
 def medians(values: Floats, series: Ints, count: int) -> Floats:

@@ -11,9 +11,13 @@ from models.schema import Floats, Mask
 
 SATURATION = 0.6  # a trend is a straight line in level ** SATURATION: between exponential (0) and linear (1)
 BREAK_DEVIATIONS = 2.5
+RECENT_ROWS = 30
 PACE_MEMORY = 0.85
 DRIVER_PACE_MEMORY = 0.9
 SIZE_MEMORY = 0.97
+FAST_GROWTH = 0.05
+FADE_POWER = 3
+MIN_DISCOUNT = 1e-6
 ROUNDING = 1e-12  # a smaller change is an artefact of floating point
 
 
@@ -66,14 +70,24 @@ class Steps:
         return self.panel.time[self.panel.last_rows][self.panel.series] - self.panel.time
 
     @cached_property
+    def origin_discount(self) -> Floats:
+        """The discount on a change that starts from each row."""
+        target, series = self.panel.target, self.panel.series
+        last = target[self.panel.last_rows][series]
+        share = np.divide(np.minimum(target, last), last, out=np.ones(len(last)), where=self.positive[series])
+        discount: Floats = np.maximum(share**SATURATION, MIN_DISCOUNT)
+        return discount
+
+    @cached_property
     def calm_change(self) -> Floats:
         """The discounted change, with breaks cut back to the edge of what is usual in their series."""
         moved = self.elapsed > 0
         rate, series = self.change[moved] / self.elapsed[moved], self.panel.series[moved]
-        middle = medians(rate, series, self.count)[series]
-        distance = np.abs(rate - middle)
+        recent = (self.panel.last_rows[self.panel.series] - np.arange(len(moved)))[moved] < RECENT_ROWS
+        middle = medians(rate[recent], series[recent], self.count)[series]
+        distance, owner = np.abs(rate - middle)[recent], series[recent]
         # A fare that is frozen in most years has no median deviation.
-        deviation = np.maximum(1.48 * medians(distance, series, self.count), means(distance, series, self.count) / 2)
+        deviation = np.maximum(1.48 * medians(distance, owner, self.count), means(distance, owner, self.count) / 2)
         reach = BREAK_DEVIATIONS * deviation[series]
         calm = np.zeros(len(moved))
         calm[moved] = np.clip(rate, middle - reach, middle + reach)
@@ -91,6 +105,18 @@ class Steps:
     @cached_property
     def driver_rate(self) -> Floats:
         return ratio(self.driver_change, self.elapsed[:, None])
+
+    @cached_property
+    def fading_odds(self) -> Floats:
+        """(series,) the prior log odds that elasticities fade. Fast growth is catching up, and does not last."""
+        rate = ratio(self.change, self.elapsed) * self.positive[self.panel.series]
+        growth = means(rate, self.panel.series, self.count, self.elapsed * SIZE_MEMORY**self.age)
+        odds: Floats = FADE_POWER * np.log(np.clip(growth / FAST_GROWTH, 0.3, 4))
+        return odds
+
+    def lean(self, directions: Floats) -> Floats:
+        """The sign of each elasticity before any evidence: as declared, or else positive for a positive driver."""
+        return np.where(directions == 0, self.driver_scale.logged, directions)
 
     def typical_rate(self, change: Floats) -> Floats:
         """Each series' root mean square change per step."""

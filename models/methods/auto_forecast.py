@@ -15,10 +15,11 @@ from models.changes.structure import Structure
 from models.methods.base import Fitted, Forecaster, Member, Run, Tick, Trace, no_tick, tick_within
 from models.methods.change_network import ChangeNetwork, directions_of, fit_steps
 from models.panel import Panel
-from models.schema import Array, Count, Floats
+from models.schema import Array, Count, Floats, Ints
 from models.spec import Recipe
 
-LONE_SHARE, POOLED_SHARE = 0.35, 0.6  # the network's, on one series and on very many
+LONE_SHARE, POOLED_SHARE = 0.5, 0.7  # the network's, on one series and on very many
+CLEAR, UNCLEAR = 0.65, 0.9  # of the error left by drivers: the network's share grows from nothing to all between these
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,14 @@ class AutoForecast(Fitted):
         if max(self.drivers, default=-1) >= count or {self.network_share.shape, self.elasticity_share.shape} != {shape}:
             raise ValueError("the blend's arrays do not fit its history")
         steps = measure(history.keep_drivers(self.drivers))
-        learnt = self.network.trend(steps, self.network_share)
-        structural = self.structure.trend(steps, 1 - self.network_share)
-        return roll(
-            steps,
-            lambda origin, horizon, moved: learnt(origin, horizon, moved) + structural(origin, horizon, moved),
-            self.structure.response(steps, 1 - self.network_share),
-            None if self.drivers == list(range(count)) else np.array(self.drivers, np.intp),
-        )
+        learnt = self.network.change(steps, self.network_share)
+        structural = self.structure.change(steps, 1 - self.network_share)
+
+        def blend(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats | float]:
+            saturating, steady = structural(origin, horizon, moved)
+            return saturating + learnt(origin, horizon, moved)[0], steady
+
+        return roll(steps, blend, None if self.drivers == list(range(count)) else np.array(self.drivers, np.intp))
 
     def traces(self) -> list[Trace]:
         return self.network.traces()
@@ -104,4 +105,5 @@ def fit(runs: Sequence[Run], recipe: Recipe, tick: Tick = no_tick, parts: Parts 
 def _network_share(average: Average, recipe: Recipe) -> Floats:
     """More series teach the network more. Where elasticities leave little unexplained, it has little to add."""
     teachers = len(average.driven) if recipe.changes.pooling else 1
-    return (POOLED_SHARE - (POOLED_SHARE - LONE_SHARE) / teachers**0.5) * average.unexplained
+    share: float = POOLED_SHARE - (POOLED_SHARE - LONE_SHARE) / teachers**0.5
+    return share * np.interp(average.unexplained, (CLEAR, UNCLEAR), (0, 1))

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, StrictBool
 
-from models.changes.network_inputs import count_inputs, inputs_at, momentum, persistence
-from models.changes.network_lessons import input_gains, plan_course
-from models.changes.rolling import Trend, roll
+from models.changes.network_inputs import TARGET_INPUTS, count_inputs, input_gains, inputs_at, momentum, persistence
+from models.changes.network_lessons import plan_course
+from models.changes.rolling import Change, roll
 from models.changes.series import ratio
 from models.changes.steps import Steps, measure
 from models.methods.base import Fitted, Forecaster, Run, Tick, Trace, no_tick
@@ -20,7 +20,8 @@ from models.panel import Panel
 from models.schema import Array, Count, Floats, Ints
 from models.spec import Recipe
 
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
+BOX_SHARE = 0.1  # the swarm's box is centred on the prior, which keeps every weight this much nearer than `bound`
 
 
 class ChangeNetwork(Fitted):
@@ -34,42 +35,45 @@ class ChangeNetwork(Fitted):
     """(series,) a series' typical change per step, in which its inputs and output are counted."""
     driver_gain: Array
     """(networks, drivers) multiplies each driver's three inputs."""
+    steadiness: Array
+    """(networks,) 1 where elasticities hold as the level rises, 0 where they fade with the trend."""
     trace: Trace
     """How the first network was found."""
 
     def bind(self, history: Panel) -> Forecaster:
         steps = measure(history)
-        return roll(steps, self.trend(steps, np.ones(steps.count)))
+        return roll(steps, self.change(steps, np.ones(steps.count)))
 
     def traces(self) -> list[Trace]:
         return [self.trace]
 
-    def trend(self, steps: Steps, share: Floats) -> Trend:
+    def change(self, steps: Steps, share: Floats) -> Change:
         """The predicted change, times each series' `share` in a blend."""
         series, drivers = steps.panel.series, steps.panel.drivers.shape[1]
         network = Network(count_inputs(drivers), self.hidden, self.activation, self.linear_path)
         count = 1 if self.weights.shape[:1] == (1,) else steps.count
-        expected = (count, network.size), (count, drivers), (steps.count,)
-        if (self.weights.shape, self.driver_gain.shape, self.unit.shape) != expected:
+        expected = (count, network.size), (count, drivers), (count,), (steps.count,)
+        if (self.weights.shape, self.driver_gain.shape, self.steadiness.shape, self.unit.shape) != expected:
             raise ValueError("the network's arrays do not fit its history")
 
         start, lasts = momentum(steps)[:, None], persistence(drivers)
-        gains = ratio(np.array([input_gains(gain) for gain in self.driver_gain]), self.unit[:, None])[:, None]
+        gains = ratio(np.array([input_gains(gain) for gain in self.driver_gain]), self.unit[:, None])[series, None]
+        steadiness = np.broadcast_to(self.steadiness.clip(0, 1), steps.count)[series]
+        gains[..., TARGET_INPUTS:] *= (steps.origin_discount**steadiness)[:, None, None]
         output_unit = (self.unit * share)[series, None]
         weights = self.weights[:, None]
         shared = network.layers(self.weights) if count == 1 else None
 
-        def trend(origin: Ints, horizon: Floats, moved: Floats) -> Floats:
-            which = series[origin]
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, float]:
             inputs = inputs_at(start[origin], lasts, horizon, moved)
-            inputs *= gains[which]
+            inputs *= gains[origin]
             if shared is None:
-                rates = network.layers(weights[which]).predict(inputs)
+                rates = network.layers(weights[series[origin]]).predict(inputs)
             else:
                 rates = shared.predict(inputs.reshape(-1, network.inputs))
-            return rates.reshape(horizon.shape[:2]) * horizon[..., 0] * output_unit[origin]
+            return rates.reshape(horizon.shape[:2]) * horizon[..., 0] * output_unit[origin], 0.0
 
-        return trend
+        return change
 
 
 def directions_of(panel: Panel, recipe: Recipe) -> Floats:
@@ -98,7 +102,8 @@ def fit_steps(
         return []
 
     lessons = [lesson for course in courses for lesson in course.lessons]
-    learnt = iter(fit_networks(network, lessons, optimiser, recipe.swarm, recipe.training, tick, TOLERANCE))
+    swarm = recipe.swarm.model_copy(update={"bound": recipe.swarm.bound * (BOX_SHARE if linear_path else 1)})
+    learnt = iter(fit_networks(network, lessons, optimiser, swarm, recipe.training, tick, TOLERANCE))
     fitted = []
     for course in courses:
         own = list(islice(learnt, len(course.lessons)))
@@ -110,6 +115,7 @@ def fit_steps(
                 weights=np.array([one.weights for one in own]),
                 unit=course.unit,
                 driver_gain=course.driver_gain,
+                steadiness=course.steadiness,
                 trace=own[0].trace,
             )
         )

@@ -1,0 +1,76 @@
+"""What a network's linear path believes before it sees a table, and how that belief yields to evidence."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.changes.network_inputs import TARGET_INPUTS, by_input
+from models.changes.series import ratio
+from models.schema import Floats
+
+# Damped momentum, with elasticities that add up to a little. Strengths are counted in rows.
+MOMENTUM = (0.1, 0.25, 0.6)
+TOTAL_ELASTICITY = 0.3
+MOMENTUM_STRENGTH, SURPRISE_STRENGTH, PACE_STRENGTH, ELASTICITY_STRENGTH = 4.0, 10.0, 3.0, 10.0
+MAX_LEVERAGE = 5.0  # a driver that moves this much less than the target may have a large elasticity
+USUAL_NOISE = 0.3
+FIRST_NOISE = 0.03
+EVIDENCE = 0.7
+POOL_POWER = 0.25  # series share their shocks, so a pool holds less evidence than its rows suggest
+TAIL = 10.0
+HUBER = 1.0
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Floats  # (rows, inputs)
+    target: Floats  # (rows,)
+    weights: Floats  # (rows,)
+
+    def discounted(self, discount: Floats) -> "Examples":
+        """With each row's driver inputs multiplied by its discount."""
+        inputs = self.inputs.copy()
+        inputs[:, TARGET_INPUTS:] *= discount[:, None]
+        return replace(self, inputs=inputs)
+
+
+@dataclass(frozen=True)
+class Prior:
+    centre: Floats  # (inputs,)
+    strength: Floats  # (inputs,)
+
+
+def linear_prior(gain: Floats, lean: Floats, series: int) -> Prior:
+    """`gain` brings each driver's rate to the size of the target's; it is 0 for a driver that never moved."""
+    elasticity = ratio(lean * TOTAL_ELASTICITY / max(1, int(np.count_nonzero(gain))), gain)
+    # The target's pace already holds the drivers' share of it, which must not be counted twice.
+    centre = by_input(MOMENTUM, np.zeros_like(gain), -MOMENTUM[2] * elasticity, elasticity)
+    firmness = np.where(gain > 0, np.minimum(gain, MAX_LEVERAGE), 1) ** 2
+    on_drivers = [strength * firmness for strength in (SURPRISE_STRENGTH, PACE_STRENGTH, ELASTICITY_STRENGTH)]
+    return Prior(centre, by_input((MOMENTUM_STRENGTH,) * 3, *on_drivers) * series**POOL_POWER)
+
+
+def yield_to_evidence(examples: Examples, prior: Prior) -> tuple[Floats, float]:
+    """The prior's strengths as a few ridge regressions revise them, and the noise that these leave.
+
+    A clean series weakens the whole prior, and a weight that the rows pull far from it is let go, as under Student's t.
+    """
+    inputs, weights = examples.inputs, examples.weights
+    surprise, weighted = examples.target - inputs @ prior.centre, inputs.T * weights
+    curvature, pull = weighted @ inputs, weighted @ surprise
+    strength, noise = prior.strength, USUAL_NOISE
+    for _ in range(4):
+        shift = np.linalg.solve(curvature + np.diag(strength), pull)
+        errors = surprise - inputs @ shift
+        calm = weights / np.hypot(1, errors / HUBER)
+        noise = float((calm @ errors**2 + FIRST_NOISE) / (calm.sum() + 1))
+        strain = prior.strength * shift**2 / USUAL_NOISE
+        strength = prior.strength * (noise / USUAL_NOISE) ** EVIDENCE / (1 + strain / TAIL)
+    return strength, noise
+
+
+def judge_steadiness(examples: Examples, discount: Floats, prior: Prior, fading_odds: float) -> float:
+    """The probability that elasticities hold as the level rises."""
+    fading, steady = (yield_to_evidence(either, prior)[1] for either in (examples, examples.discounted(discount)))
+    log_odds = -fading_odds + min(float(examples.weights.sum()), 20) * np.log(fading / steady) / 2
+    return float(1 + np.tanh(log_odds / 2)) / 2
