@@ -62,7 +62,7 @@ def render_comparison_report(comparison: Comparison) -> str:
             columns=columns,
             panels=bland_altman_charts(comparison.rows, agreeing, columns),
             heat_map=correlation_chart(comparison.correlations),
-            shared_settings=_shared_settings(comparison),
+            settings=_settings(comparison),
         )
 
 
@@ -95,10 +95,18 @@ def _predictions(comparison: Comparison, shown: list[tuple[Standing, Key]], targ
     ]
 
 
-def _shared_settings(comparison: Comparison) -> dict[str, JsonValue]:
-    """The settings that several candidates read, all with the same value."""
+def _settings(comparison: Comparison) -> list[tuple[str, dict[str, JsonValue]]]:
+    """The settings on which all who read them agree, then the others, under the candidates that have them."""
     values: dict[str, list[JsonValue]] = {}
     for standing in comparison.candidates:
         for name, value in standing.settings.items():
             values.setdefault(name, []).append(value)
-    return {name: given[0] for name, given in values.items() if given.count(given[0]) == len(given) > 1}
+    shared = {name: given[0] for name, given in values.items() if given.count(given[0]) == len(given) > 1}
+    alike: dict[str, tuple[list[str], dict[str, JsonValue]]] = {}
+    for standing in comparison.candidates:
+        own = {name: value for name, value in standing.settings.items() if name not in shared}
+        if own.get("method") == standing.label:
+            del own["method"]
+        alike.setdefault(repr(sorted(own.items())), ([], own))[0].append(standing.label)
+    rows = [("Shared settings", shared), *((", ".join(labels), own) for labels, own in alike.values())]
+    return [(whose, settings) for whose, settings in rows if settings]

@@ -10,10 +10,10 @@ from models.evaluation.scores import PredictedRow
 from models.evaluation.splits import SchemeName
 from models.methods.base import Trace
 from models.model import Model, ModelCard
-from models.profile import Correlations
+from models.correlations import Correlations
 from models.schema import Frozen
 
-MOST_TRACES = 8
+MOST_TRACES = 12
 
 
 class ModelReport(Frozen):

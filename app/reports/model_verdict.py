@@ -147,7 +147,7 @@ def _baselines(model: Model, bouts: list[Bout]) -> str:
         text = f"The model lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
     if len(decided) > 1:
         wins = sum(each.outcome == "win" for each, _ in decided)
-        text += f" It beat every baseline in {wins or 'none'} of the {len(decided)} tests below."
+        text += f" It won {wins or 'none'} of the {len(decided)} tests below."
     if (rows := len({row.row for rows in model.backtests.values() for row in rows})) < FEW_ROWS:
         text += f" With only {counted(rows, 'row')} scored, the order could be luck."
     return text
