@@ -6,6 +6,7 @@ Rows lie along the last axis of every array here, so that a layer of many networ
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -69,24 +70,24 @@ class Network:
             raise ValueError(f"no network with {inputs} inputs has {size} weights")
         return cls(inputs, hidden, activation, linear_path)
 
-    @property
+    @cached_property
     def hidden_weights(self) -> slice:
         """Node by node: a weight for each input, then the node's bias."""
         return slice(0, self.hidden * (self.inputs + 1))
 
-    @property
+    @cached_property
     def output_weights(self) -> slice:
         return slice(self.hidden * (self.inputs + 1), self.hidden * (self.inputs + 2))
 
-    @property
+    @cached_property
     def linear_weights(self) -> slice:
         return slice(self.hidden * (self.inputs + 2), self.bias)
 
-    @property
+    @cached_property
     def bias(self) -> int:
         return self.hidden * (self.inputs + 2) + self.inputs * self.linear_path
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.bias + 1
 

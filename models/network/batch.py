@@ -39,9 +39,8 @@ class Batch:
     huber: Floats | None  # (runs,)
 
     @property
-    def penalty(self) -> Floats:
-        """`strength`, or zeros where there is none."""
-        return np.zeros_like(self.centre) if self.strength is None else self.strength
+    def strength_or_zeros(self) -> Floats:
+        return np.zeros(self.centre.shape) if self.strength is None else self.strength
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -69,11 +68,11 @@ class Batch:
             costs /= 0.5 + np.sqrt(0.25 + costs / (2 * self.huber[:, None, None]) ** 2)
         return (costs @ (self.row_weights if row_weights is None else row_weights)[..., None])[..., 0]
 
-    def cost(self, weights: Floats, errors: Floats) -> Floats:
+    def cost(self, weights: Floats, misfit: Floats) -> Floats:
         """The misfit and the penalty together, as (runs, networks)."""
-        cost = self.misfit(errors)
-        if self.strength is not None:
-            cost += (np.square(weights - self.centre[:, None]) @ self.strength[..., None])[..., 0]
+        if self.strength is None:
+            return misfit
+        cost: Floats = misfit + (np.square(weights - self.centre[:, None]) @ self.strength[..., None])[..., 0]
         return cost
 
     def mirror(self, weights: Floats) -> Floats:

@@ -21,7 +21,7 @@ def _first_guess(descent: Descent) -> None:
     """Assume that every weight is well determined. With too few rows for that, beta is 1."""
     batch, size = descent.batch, descent.batch.network.size
     spare_rows = descent.total_weight - size
-    noise = np.where(spare_rows > 0, 2 * np.maximum(descent.misfit(), TINY) / spare_rows, 1)
+    noise = np.where(spare_rows > 0, 2 * np.maximum(descent.misfit, TINY) / spare_rows, 1)
     descent.damping[:], descent.damping_unit = 0.005, noise
     if batch.strength is None:
         spread = np.maximum(np.square(descent.weights - batch.centre).sum(axis=1), TINY)
@@ -35,9 +35,9 @@ def _weigh_evidence(descent: Descent, local: Linearised) -> None:
     A lesson's conviction adds imagined weights to each family, of the size that its first strength expects.
     """
     batch, first = descent.batch, descent.first_strength
-    determined = np.nan_to_num(local.determined(np.maximum(batch.penalty, MIN_STRENGTH))).clip(0, 1)
+    determined = np.nan_to_num(local.determined(np.maximum(batch.strength_or_zeros, MIN_STRENGTH))).clip(0, 1)
     spare_rows = np.maximum(descent.total_weight - determined.sum(axis=1), TINY)
-    variance = np.maximum(descent.misfit(), TINY) / spare_rows
+    variance = np.maximum(descent.misfit, TINY) / spare_rows
 
     family = batch.families + (batch.families.max() + 1) * np.arange(len(first))[:, None]
 
@@ -60,4 +60,4 @@ def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse
 
 
 # The penalty changes from epoch to epoch, so only the misfit makes a curve that can be read.
-BAYESIAN = Trainer(_epoch, reported=Descent.misfit)
+BAYESIAN = Trainer(_epoch, reported=lambda descent: descent.misfit)

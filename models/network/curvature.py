@@ -35,9 +35,9 @@ class ByWeights:
     gradient: Floats  # (runs, size) J'e
     curvature: Floats  # (runs, size, size) J'J
 
-    def step(self, runs: Ints, diagonal: Floats, pull: Floats) -> Floats:
+    def step(self, runs: Ints | slice, diagonal: Floats, pull: Floats) -> Floats:
         """Solve (J'J + diagonal) step = -(J'e + pull) for some of the runs."""
-        system = _add_diagonal(self.curvature[runs], diagonal)
+        system = _add_diagonal(self.curvature[runs].copy(), diagonal)
         return -_solve(system, (self.gradient[runs] + pull)[..., None])[..., 0]
 
     def determined(self, diagonal: Floats) -> Floats:
@@ -55,7 +55,7 @@ class ByRows:
     jacobian: Floats
     errors: Floats
 
-    def step(self, runs: Ints, diagonal: Floats, pull: Floats) -> Floats:
+    def step(self, runs: Ints | slice, diagonal: Floats, pull: Floats) -> Floats:
         jacobian = self.jacobian[runs]
         yielding, retreat = jacobian / diagonal[..., None], (pull / diagonal)[..., None]
         multipliers = _solve(_add_diagonal(jacobian.mT @ yielding, 1), self.errors[runs] - jacobian.mT @ retreat)

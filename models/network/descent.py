@@ -2,40 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.network.batch import Batch
 from models.network.settings import TrainingSettings
-from models.schema import Floats, Ints, Mask
+from models.schema import Floats, Mask
+
+StopReason = Literal["goal", "epochs", "validation", "min_gradient", "converged", "diverged"]
 
 Pulse = Callable[[], None]
 """Shows that a long epoch is alive. It raises to stop the work."""
 
 
-class Stop(IntEnum):
-    """Why training ended. A trace gives the name, in lower case."""
-
-    RUNNING = 0
-    GOAL = 1
-    EPOCHS = 2
-    VALIDATION = 3
-    MIN_GRADIENT = 4
-    CONVERGED = 5
-    DIVERGED = 6
-
-
 @dataclass
 class Descent:
-    """The runs that are still training. An epoch moves each one's weights, or else says in `stop` why it cannot."""
+    """The runs that are still training. An epoch moves each one's weights, or else halts it."""
 
     batch: Batch
     weights: Floats  # (runs, size)
     errors: Floats  # (runs, rows)
+    misfit: Floats  # (runs,)
     total_weight: Floats  # (runs,) of the training rows
-    stop: Ints  # (runs,)
+    running: Mask  # (runs,)
+    stop_reason: NDArray[np.object_]  # (runs,)
     gain: Floats  # (runs,) the share by which the last epoch changed the loss
     damping: Floats  # (runs,) Marquardt's mu
     damping_unit: Floats  # (runs,) what a mu of 1 adds to the curvature's diagonal
@@ -46,36 +38,46 @@ class Descent:
         taken: dict[str, Any] = {name: value[runs] for name, value in vars(self).items() if name != "batch"}
         return replace(self, batch=self.batch.take(runs), **taken)
 
-    def misfit(self, row_weights: Floats | None = None) -> Floats:
-        return self.batch.misfit(self.errors[:, None], row_weights)[:, 0]
-
     def cost(self) -> Floats:
-        return self.batch.cost(self.weights[:, None], self.errors[:, None])[:, 0]
+        return self.batch.cost(self.weights[:, None], self.misfit[:, None])[:, 0]
 
-    def halt(self, runs: Mask, reason: Stop) -> None:
+    def halt(self, runs: Mask, reason: StopReason) -> None:
         """The first reason that a run is given stands."""
-        self.stop[runs & (self.stop == Stop.RUNNING)] = reason
+        if np.count_nonzero(runs):
+            self.stop_reason[runs & self.running] = reason
+            self.running = self.running & ~runs
 
     def halt_if_level(self, gradient: Floats, settings: TrainingSettings) -> None:
         """`gradient` is that of half the cost."""
-        steepness = 2 * np.sqrt(np.vecdot(gradient, gradient)) / self.total_weight
-        self.halt(steepness <= settings.min_gradient, Stop.MIN_GRADIENT)
+        self.halt(
+            np.sqrt(np.vecdot(gradient, gradient)) <= settings.min_gradient / 2 * self.total_weight, "min_gradient"
+        )
+
+
+def assess(batch: Batch, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The errors, the misfit and the cost of (runs, size)."""
+    errors = batch.errors(weights[:, None])
+    misfit = batch.misfit(errors)
+    return errors[:, 0], misfit[:, 0], batch.cost(weights[:, None], misfit)[:, 0]
 
 
 def begin_descent(batch: Batch, weights: Floats) -> Descent:
     weights = batch.mirror(weights[:, None])[:, 0].copy()
-    total_weight = batch.row_weights.sum(axis=1)
+    errors, misfit, _ = assess(batch, weights)
+    total_weight, runs = batch.row_weights.sum(axis=1), len(weights)
     return Descent(
         batch,
         weights,
-        batch.errors(weights[:, None])[:, 0],
+        errors,
+        misfit,
         total_weight,
-        stop=np.full(len(weights), Stop.RUNNING),
-        gain=np.ones(len(weights)),
-        damping=np.full(len(weights), 1e-3),
-        damping_unit=total_weight.copy(),
-        last_step=np.zeros_like(weights),
-        first_strength=batch.penalty,
+        running=np.full(runs, True),
+        stop_reason=np.empty(runs, object),
+        gain=np.ones(runs),
+        damping=np.full(runs, 1e-3),
+        damping_unit=total_weight,
+        last_step=np.zeros(weights.shape),
+        first_strength=batch.strength_or_zeros,
     )
 
 
@@ -86,6 +88,8 @@ class Trainer:
     own_settings: tuple[str, ...] = ()
     reported: Callable[[Descent], Floats] = Descent.cost
     """What the training curve shows, before dividing by the rows' weight."""
+    may_climb: bool = False
+    """Whether it takes steps that raise the loss, so that a run which diverges must return to its best weights."""
 
     @property
     def settings(self) -> frozenset[str]:

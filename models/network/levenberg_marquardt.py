@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.network.curvature import Linearised, linearise
-from models.network.descent import Descent, Pulse, Stop, Trainer
+from models.network.descent import Descent, Pulse, Trainer, assess
 from models.network.settings import TrainingSettings
 
 MIN_DAMPING, MAX_DAMPING = 1e-20, 1e10
@@ -13,7 +13,7 @@ IMMOVABLE = 1e30  # on the diagonal, it holds a weight where it is
 
 def damped_step(descent: Descent, local: Linearised, settings: TrainingSettings, pulse: Pulse) -> None:
     """Raise each run's damping until a step lowers its loss, and take that step."""
-    batch, strength = descent.batch, descent.batch.penalty
+    batch, strength = descent.batch, descent.batch.strength_or_zeros
     pull = strength * (descent.weights - batch.centre)
     gradient = local.gradient + pull
     if batch.signs is not None:
@@ -21,25 +21,29 @@ def damped_step(descent: Descent, local: Linearised, settings: TrainingSettings,
         strength, gradient = np.where(held, IMMOVABLE, strength), np.where(held, 0, gradient)
     descent.halt_if_level(gradient, settings)
 
-    cost = descent.cost()
-    runs = np.flatnonzero(descent.stop == Stop.RUNNING)
-    while len(runs):
-        trying = batch if len(runs) == len(cost) else batch.take(runs)
-        damping = descent.damping[runs]
-        diagonal = strength[runs] + (damping * descent.damping_unit[runs])[:, None]
+    cost, pending = descent.cost(), descent.running.nonzero()[0]
+    while len(pending):
+        # While all are pending, a slice spares the copies.
+        runs, trying = (slice(None), batch) if len(pending) == len(cost) else (pending, batch.take(pending))
+        diagonal = strength[runs] + (descent.damping * descent.damping_unit)[runs, None]
         weights = trying.confine(descent.weights[runs] + local.step(runs, diagonal, pull[runs]))
-        errors = trying.errors(weights[:, None])
-        gain = 1 - trying.cost(weights[:, None], errors)[:, 0] / cost[runs]
+        errors, misfit, new_cost = assess(trying, weights)
+        gain = 1 - new_cost / cost[runs]
 
         better = gain > 0
-        moved = runs[better]
-        descent.weights[moved], descent.errors[moved] = weights[better], errors[better, 0]
-        descent.gain[moved] = gain[better]
-        damping = np.where(better, np.maximum(damping / DAMPING_FACTOR, MIN_DAMPING), damping * DAMPING_FACTOR)
-        descent.damping[runs] = damping
-        runs = runs[~better & (damping <= MAX_DAMPING)]
+        accepted = np.count_nonzero(better)
+        if accepted:
+            moved, good = (runs, slice(None)) if accepted == len(pending) else (pending[better], better)
+            descent.weights[moved], descent.errors[moved] = weights[good], errors[good]
+            descent.misfit[moved], descent.gain[moved] = misfit[good], gain[good]
+            descent.damping[moved] = np.maximum(descent.damping[moved] / DAMPING_FACTOR, MIN_DAMPING)
+            if accepted == len(pending):
+                return
+        pending = pending[~better]
+        descent.damping[pending] *= DAMPING_FACTOR
+        descent.halt(descent.damping > MAX_DAMPING, "converged")
+        pending = pending[descent.running[pending]]
         pulse()
-    descent.halt(descent.damping > MAX_DAMPING, Stop.CONVERGED)
 
 
 def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:

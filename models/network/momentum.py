@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.network.curvature import jacobian_blocks
-from models.network.descent import Descent, Pulse, Stop, Trainer
+from models.network.descent import Descent, Pulse, Trainer, assess
 from models.network.settings import TrainingSettings
 
 RUNAWAY = 1e6  # times the loss of predicting zero, plus one: steps are never refused, so a run this far out is lost
@@ -11,7 +11,7 @@ RUNAWAY = 1e6  # times the loss of predicting zero, plus one: steps are never re
 
 def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:
     batch = descent.batch
-    gradient = batch.penalty * (descent.weights - batch.centre)
+    gradient = batch.strength_or_zeros * (descent.weights - batch.centre)
     for jacobian, errors in jacobian_blocks(descent, pulse):
         gradient += (jacobian @ errors)[..., 0]
     descent.halt_if_level(gradient, settings)
@@ -21,14 +21,13 @@ def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse
     downhill = gradient * (-2 * settings.learning_rate / descent.total_weight[:, None])
     descent.last_step = momentum * descent.last_step + (1 - momentum) * downhill
     weights = batch.confine(descent.weights + descent.last_step)
-    errors = batch.errors(weights[:, None])
-    cost = batch.cost(weights[:, None], errors)[:, 0]
+    errors, misfit, cost = assess(batch, weights)
     limit = RUNAWAY * (batch.misfit(batch.target[:, None])[:, 0] + descent.total_weight)
     descent.gain = np.abs(1 - cost / descent.cost())
-    descent.halt(~(cost <= np.maximum(limit, descent.cost())), Stop.DIVERGED)
+    descent.halt(~(cost <= np.maximum(limit, descent.cost())), "diverged")
 
-    moved = descent.stop == Stop.RUNNING
-    descent.weights[moved], descent.errors[moved] = weights[moved], errors[moved, 0]
+    moved = descent.running
+    descent.weights[moved], descent.errors[moved], descent.misfit[moved] = weights[moved], errors[moved], misfit[moved]
 
 
-MOMENTUM = Trainer(_epoch, ("learning_rate", "momentum"))
+MOMENTUM = Trainer(_epoch, ("learning_rate", "momentum"), may_climb=True)

@@ -83,7 +83,7 @@ def _fitness(batch: Batch, networks_at_once: int) -> Objective:
         costs = np.empty(weights.shape[:2], np.float32)
         for first in range(0, weights.shape[1], networks_at_once):
             some = weights[:, first : first + networks_at_once]
-            costs[:, first : first + networks_at_once] = batch.cost(some, batch.errors(some))
+            costs[:, first : first + networks_at_once] = batch.cost(some, batch.misfit(batch.errors(some)))
         costs /= total_weight
         return costs
 

@@ -10,12 +10,12 @@ from models.methods.base import Tick
 from models.network.architecture import Network
 from models.network.batch import stack_lessons
 from models.network.bayesian import BAYESIAN
-from models.network.descent import Stop, Trainer, begin_descent
+from models.network.descent import Descent, StopReason, Trainer, begin_descent
 from models.network.lesson import Lesson, Purpose
 from models.network.levenberg_marquardt import LEVENBERG_MARQUARDT
 from models.network.momentum import MOMENTUM
 from models.network.settings import TrainingSettings
-from models.schema import Floats
+from models.schema import Floats, Ints
 
 TRAINERS: dict[str, Trainer] = {"levenberg-marquardt": LEVENBERG_MARQUARDT, "bayesian": BAYESIAN, "momentum": MOMENTUM}
 
@@ -27,7 +27,7 @@ class Trained:
     weights: Floats
     strength: Floats  # the penalty at the end
     curve: Floats  # the loss at the start and after each epoch
-    stop_reason: str
+    stop_reason: StopReason
 
 
 def split_rows(lessons: Sequence[Lesson], row_weights: Floats, validation: str) -> tuple[Floats, Floats]:
@@ -46,6 +46,24 @@ def split_rows(lessons: Sequence[Lesson], row_weights: Floats, validation: str) 
     return training, checking
 
 
+class _Checkpoints:
+    """Each run's best weights so far: by validation error or, if it has no validation rows, by its loss."""
+
+    def __init__(self, weights: Floats, checking: Floats) -> None:
+        self.weights, self.validated = weights.copy(), checking.sum(axis=1) > 0
+        self._checking = checking
+        self._lowest, self._failures = np.full(len(weights), np.inf), np.zeros(len(weights), np.intp)
+
+    def note(self, descent: Descent, live: Ints) -> Ints:
+        """How often each live run's validation error has been above its best since that was reached."""
+        validation_error = descent.batch.misfit(descent.errors[:, None], self._checking[live])[:, 0]
+        score = np.where(self.validated[live], validation_error, descent.cost())
+        improved, failed = score < self._lowest[live], self.validated[live] & (score > self._lowest[live])
+        self.weights[live[improved]], self._lowest[live[improved]] = descent.weights[improved], score[improved]
+        self._failures[live] = np.where(improved, 0, self._failures[live] + failed)
+        return self._failures[live]
+
+
 @np.errstate(all="ignore")  # a step that overflows is refused like any other that does not lower the loss
 def train(
     network: Network,
@@ -60,35 +78,33 @@ def train(
     batch = stack_lessons(network, lessons)
     training, checking = split_rows(lessons, batch.row_weights, settings.validation)
     descent = begin_descent(replace(batch, row_weights=training), weights)
-    validated = checking.sum(axis=1) > 0
+    best = _Checkpoints(descent.weights, checking) if settings.validation != "none" or trainer.may_climb else None
 
     live = np.arange(len(lessons))
     curves = np.empty((settings.epochs + 1, len(live)))
-    kept, lowest, failures = descent.weights.copy(), np.full(len(live), np.inf), np.zeros_like(live)
     results: dict[int, Trained] = {}
     for done in range(settings.epochs + 1):
-        moved = descent.stop == Stop.RUNNING
-        curves[done, live] = trainer.reported(descent) / descent.total_weight
-        # Without validation rows the best weights are those with the lowest loss, which a run that diverges needs.
-        score = np.where(validated[live], descent.misfit(checking[live]), curves[done, live])
-        improved = score < lowest[live]
-        failures[live] = np.where(improved, 0, failures[live] + (validated[live] & (score > lowest[live])))
-        kept[live[improved]], lowest[live[improved]] = descent.weights[improved], score[improved]
+        moved = descent.running.copy()
+        curves[done][live] = trainer.reported(descent) / descent.total_weight
+        descent.halt(descent.misfit <= settings.goal * descent.total_weight, "goal")
+        if best:
+            descent.halt(best.note(descent, live) >= settings.max_failures, "validation")
+        if tolerance:
+            descent.halt(descent.gain < tolerance, "converged")
+        if done == settings.epochs:
+            descent.halt(moved, "epochs")
 
-        descent.halt(descent.misfit() <= settings.goal * descent.total_weight, Stop.GOAL)
-        descent.halt(failures[live] >= settings.max_failures, Stop.VALIDATION)
-        descent.halt(descent.gain < tolerance, Stop.CONVERGED)
-        descent.halt(moved & (done == settings.epochs), Stop.EPOCHS)
-        if descent.stop.any():
-            for index in np.flatnonzero(descent.stop):
-                run, stop = int(live[index]), Stop(descent.stop[index])
-                final = kept[run] if validated[run] or stop == Stop.DIVERGED else descent.weights[index]
-                curve = curves[: done + moved[index], run].copy()
-                results[run] = Trained(final.copy(), descent.batch.penalty[index].copy(), curve, stop.name.lower())
-            running = descent.stop == Stop.RUNNING
-            live, descent = live[running], descent.take(running)
-            if not len(live):
+        if (running := np.count_nonzero(descent.running)) < len(live):
+            strength = descent.batch.strength_or_zeros
+            for index in (~descent.running).nonzero()[0]:
+                run, reason = int(live[index]), descent.stop_reason[index]
+                goes_back = best and (best.validated[run] or reason == "diverged")
+                final = best.weights[run] if best and goes_back else descent.weights[index]
+                curve = curves[: done + moved[index], run]
+                results[run] = Trained(final.copy(), strength[index].copy(), curve.copy(), reason)
+            if not running:
                 break
+            live, descent = live[descent.running], descent.take(descent.running)
         pulse = partial(tick, done / settings.epochs)
         pulse()
         trainer.epoch(descent, done, settings, pulse)

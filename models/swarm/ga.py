@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from models.schema import Ints
-from models.swarm.draws import LEVELS
+from models.swarm.draws import LEVELS, to_index
 from models.swarm.flock import Flock, Optimiser
 from models.swarm.settings import SwarmSettings
 
@@ -35,13 +35,14 @@ def _cross(flock: Flock, settings: SwarmSettings) -> None:
 
 
 def _mutate(flock: Flock, settings: SwarmSettings, remaining: float) -> None:
-    """Move one gene a share (u remaining)^2 of the way to either wall of the box."""
+    """Move some genes, each a share (u remaining)^2 of the way to either wall of the box."""
     draws, genes = flock.draws, flock.positions
     _, population, dimensions = genes.shape
-    chosen = (draws.uniform(population) < settings.mutation).nonzero()
-    gene = (*chosen, draws.below(dimensions, population)[chosen])
-    step = draws.uniform(population, low=-remaining, high=remaining)[chosen]
-    genes[gene] += step**2 * (np.copysign(settings.bound, step) - genes[gene])
+    count = max(1, round(settings.mutated_genes * dimensions))
+    run, individual = chosen = (draws.uniform(population) < settings.mutation).nonzero()
+    moved = run[:, None], individual[:, None], to_index(draws.bits(population, count)[chosen], dimensions)
+    step = draws.uniform(population, count, low=-remaining, high=remaining)[chosen]
+    genes[moved] += step**2 * (np.copysign(settings.bound, step) - genes[moved])
 
 
 def _moves(flock: Flock, settings: SwarmSettings) -> Iterator[None]:
@@ -55,4 +56,4 @@ def _moves(flock: Flock, settings: SwarmSettings) -> Iterator[None]:
         yield
 
 
-GA = Optimiser(_moves, ("crossover", "mutation"))
+GA = Optimiser(_moves, ("crossover", "mutation", "mutated_genes"))

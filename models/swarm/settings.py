@@ -32,3 +32,5 @@ class SwarmSettings(Frozen):
     """GA: the chance that a pair blends one gene."""
     mutation: Share = 0.2
     """GA: the chance that an individual mutates."""
+    mutated_genes: Share = 0.1
+    """GA: the share of its genes that a mutation moves, at least one. Classic GA-BP has 0, and barely searches."""

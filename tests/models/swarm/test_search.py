@@ -74,10 +74,8 @@ def test_a_fitness_that_is_not_finite_never_wins(name):
 @every_optimiser
 def test_the_table_names_exactly_the_settings_that_matter(name):
     usual = run(name).curves
-    changed = {
-        field: value // 2 if isinstance(value, int) else value / 2
-        for field, value in SwarmSettings().model_dump().items()
-    }
+    changed = {field: value + 5 if isinstance(value, int) else value / 2 for field, value in SwarmSettings()}
+    changed["mutated_genes"] = 1.0
     matter = {
         field for field, value in changed.items() if not np.array_equal(run(name, **{field: value}).curves, usual)
     }
