@@ -2,12 +2,12 @@
 
 from pydantic import JsonValue
 
+from models.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.agreement import Agreement
 from models.evaluation.metrics import Metrics, RankingMetric
 from models.evaluation.scores import ScoredRow
 from models.evaluation.splits import SchemeName
-from models.profile import Correlations
 from models.schema import Frozen
 from models.spec import MethodName
 

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from models.bounds import Bounds
+from models.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.intervals import Calibration
 from models.evaluation.metrics import Metrics
@@ -15,7 +16,6 @@ from models.impacts import Impact
 from models.methods.base import Member
 from models.methods.catalog import AnyFitted
 from models.panel import Panel
-from models.profile import Correlations
 from models.schema import Array, Frozen, Name
 from models.spec import Form, MethodName
 from models.table import Cell

@@ -5,12 +5,12 @@ from app.reports.model_verdict import judge_model
 from app.reports.provenance import Provenance, provenance_of
 from app.reports.series import Series, describe_series
 from app.reports.verdict import Verdict
+from models.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.scores import PredictedRow
 from models.evaluation.splits import SchemeName
 from models.methods.base import Trace
 from models.model import Model, ModelCard
-from models.correlations import Correlations
 from models.schema import Frozen
 
 MOST_TRACES = 12

@@ -1,0 +1,199 @@
+"""Deciding what each column holds, and converting its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from app.tables.cells import is_missing, is_missing_sign
+from app.tables.dates import Day, are_fiscal_years, parse_compact_date, parse_date, parse_fiscal_year, parse_year
+from app.tables.limits import MAX_CELL_CHARACTERS, too_large
+from app.tables.numbers import Figure, PlainNumbers, number_column, parse_figure, plain_numbers
+from app.tables.options import Mark, ReadingOptions
+from app.tables.text import Raw, bare, tidy
+from models.errors import InputError, Notice, listing
+from models.table import Cell, Column, name_key
+
+_MOST_STRAY = 0.2
+_CODE = re.compile(r"0\d{2,}")
+_DATE_NAME = re.compile(r"date|day|month|period|datum|日期|月份", re.IGNORECASE)
+_TRUTHS = {"true": 1, "false": 0}
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    name: str
+    cells: Sequence[Raw]
+    numeric: bool = False
+    """Whether its place in the table already says that it holds numbers."""
+
+
+@dataclass
+class Typed:
+    columns: list[Column] = field(default_factory=list)
+    decimal: Mark = "."
+    day_first: bool | None = None
+    warnings: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Figures:
+    """A column of numbers that waits for the table's decimal mark."""
+
+    raw: RawColumn
+    plain: PlainNumbers | None
+    by_cell: dict[Raw, Figure]
+
+    @property
+    def mark(self) -> Mark | None:
+        """The one that its own cells prove."""
+        if self.plain:
+            return self.plain.mark if self.plain.decisive else None
+        votes = Counter[Mark]("." if f.comma is None else "," for f in self.by_cell.values() if None in f[:2])
+        return votes.most_common(1)[0][0] if votes else None
+
+    @property
+    def doubtful(self) -> Raw | None:
+        """A cell whose value depends on the mark."""
+        if self.plain:
+            mark = self.plain.mark
+            return next(cell for cell in self.raw.cells if mark in str(cell)) if mark else None
+        return next((cell for cell, figure in self.by_cell.items() if figure.point != figure.comma), None)
+
+
+def type_columns(raws: list[RawColumn], rows: Sequence[int], options: ReadingOptions, delimiter: str | None) -> Typed:
+    """`rows` are the file's row numbers, for messages."""
+    typed = Typed(day_first=options.day_first)
+    as_text = {name_key(name) for name in options.text_columns}
+    if unknown := as_text - {name_key(raw.name) for raw in raws}:
+        raise InputError("unknown_column", f"`text_columns` names {listing(sorted(unknown))}, which the table lacks.")
+    found = [_text(raw) if name_key(raw.name) in as_text else _examine(raw, rows, typed) for raw in raws]
+    proved = {each.mark for each in found if isinstance(each, _Figures)} - {None}
+    shared = options.decimal or (proved.pop() if len(proved) == 1 else None)
+    typed.decimal = shared or "."
+    for each in found:
+        if isinstance(each, _Figures):
+            each = _numbers(
+                each, options.decimal or each.mark or shared or _assume_mark(each, rows, delimiter), rows, typed
+            )
+        typed.columns.append(each)
+    return typed
+
+
+def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Figures:
+    if plain := plain_numbers(raw.cells):
+        return _compact_dates(raw.name, plain) or _Figures(raw, plain, {})
+    counts = Counter(raw.cells)
+    texts = {cell: bare(cell) for cell in counts if isinstance(cell, str)}
+    texts = {cell: text for cell, text in texts.items() if not is_missing(text)}
+    real = {cell: Figure(cell, cell) for cell in counts if not isinstance(cell, str)}
+    held = sum(counts[cell] for cell in (*texts, *real))
+    if not held:
+        has_words = any(str(cell).strip().isalpha() for cell in counts)
+        return _text(raw) if has_words and not raw.numeric else Column(raw.name, "number", [None] * len(raw.cells))
+    if not real and {text.lower() for text in texts.values()} <= _TRUTHS.keys():
+        return number_column(raw.name, [_TRUTHS.get(texts.get(cell, "").lower()) for cell in raw.cells])
+
+    def covers(cells: Sequence[Raw]) -> bool:
+        """Whether these cells make the column, and the rest are strays."""
+        count = sum(counts[cell] for cell in cells)
+        return count > 0 and held - count <= max(1, _MOST_STRAY * held)
+
+    figures: dict[Raw, Figure] = {cell: figure for cell, text in texts.items() if (figure := parse_figure(text))} | real
+    if not raw.numeric and len(figures) < len(texts) + len(real):
+        fiscal = are_fiscal_years(texts.values())
+        years = {cell: parse_year(text) or (fiscal and parse_fiscal_year(text)) for cell, text in texts.items()}
+        yearly: dict[Raw, Figure] = {cell: Figure(year, year) for cell, year in years.items() if year}
+        if covers([*yearly, *real]) and yearly.keys() - figures.keys():
+            if fiscal:
+                typed.warnings.append(Notice("fiscal_years", f"{raw.name!r} gives each fiscal year its first year."))
+            return _Figures(raw, None, yearly | real)
+        days = {cell: day for cell, text in texts.items() if (day := parse_date(text))}
+        if covers(list(days)) and len(days) >= len(figures):
+            return _dates(raw, days, rows, typed)
+    if raw.numeric or (covers(list(figures)) and not _are_labels(texts, figures, counts)):
+        return _Figures(raw, None, figures)
+    if 2 * sum(counts[cell] for cell in (*texts, *real) if cell in figures or texts[cell][0].isdigit()) > held:
+        message = f"{raw.name!r} is kept as text: it holds codes, or numbers mixed with words. It cannot be a driver."
+        typed.warnings.append(Notice("mixed_column", message))
+    return _text(raw)
+
+
+def _are_labels(texts: dict[str, str], figures: dict[Raw, Figure], counts: Counter[Raw]) -> bool:
+    """Codes such as 007; or lines 1, 2 and A, where the words recur just as the numbers do."""
+    words = [cell for cell in texts if cell not in figures]
+    recurring = bool(words) and min(counts[cell] for cell in (*words, *figures)) > 1
+    return recurring or any(_CODE.fullmatch(text) for text in texts.values())
+
+
+def _text(raw: RawColumn) -> Column:
+    labels = {cell: tidy(cell) for cell in set(raw.cells)}
+    if max(map(len, labels.values()), default=0) > MAX_CELL_CHARACTERS:
+        raise too_large(f"A cell of {raw.name!r}", MAX_CELL_CHARACTERS, "characters")
+    kept = {cell: label for cell, label in labels.items() if label and not is_missing_sign(label)}
+    return Column(raw.name, "text", [kept.get(cell) for cell in raw.cells])
+
+
+def _compact_dates(name: str, plain: PlainNumbers) -> Column | None:
+    if not _DATE_NAME.search(name):
+        return None
+    dates = {
+        value: parse_compact_date(int(value)) if value % 1 == 0 else None
+        for value in set(plain.values)
+        if value is not None
+    }
+    if not dates or not all(dates.values()):
+        return None
+    return Column(name, "date", [None if value is None else dates[value] for value in plain.values])
+
+
+def _dates(raw: RawColumn, days: dict[str, Day], rows: Sequence[int], typed: Typed) -> Column:
+    if len({day.clock for day in days.values()}) > 1 and len({day[:2] for day in days.values()}) < len(days):
+        typed.warnings.append(Notice("times_of_day", f"{raw.name!r} is kept as text: it has several times in a day."))
+        return _text(raw)
+    day_first = typed.day_first
+    if day_first is None and (doubtful := [cell for cell, day in days.items() if day.day_first != day.month_first]):
+        proved = {day.month_first is None for day in days.values() if None in day[:2]}
+        if len(proved) != 1:
+            row = rows[raw.cells.index(doubtful[0])]
+            cause = "mixes both orders" if proved else "could have the day first or the month first"
+            message = f"{raw.name!r} {cause}, as in {doubtful[0]!r} in row {row}. Set `day_first` to true or false."
+            raise InputError("ambiguous_dates", message, rows=[row], columns=[raw.name])
+        day_first = typed.day_first = proved.pop()
+    read: dict[Raw, Cell] = {cell: day.day_first if day_first else day.month_first for cell, day in days.items()}
+    _report_strays(raw, read, "date", rows, typed)
+    return Column(raw.name, "date", [read.get(cell) for cell in raw.cells])
+
+
+def _assume_mark(figures: _Figures, rows: Sequence[int], delimiter: str | None) -> Mark:
+    """With no proof in the table: a point, unless the separator leaves it open. Semicolons suggest decimal commas."""
+    cell = figures.doubtful
+    if cell is None or delimiter == "," or ("," not in str(cell) and delimiter != ";"):
+        return "."
+    name, row = figures.raw.name, rows[figures.raw.cells.index(cell)]
+    message = f"{cell!r} in row {row} of {name!r} could hold thousands or decimals. Set `decimal` to `.` or `,`."
+    raise InputError("ambiguous_decimal", message, rows=[row], columns=[name])
+
+
+def _numbers(figures: _Figures, mark: Mark, rows: Sequence[int], typed: Typed) -> Column:
+    raw, by_cell = figures.raw, figures.by_cell
+    if figures.plain:
+        if figures.plain.mark in (None, mark):
+            return number_column(raw.name, figures.plain.values)
+        by_cell = {cell: figure for cell in set(raw.cells) if (figure := parse_figure(str(cell)))}
+    read = {cell: figure.under(mark) for cell, figure in by_cell.items()}
+    _report_strays(raw, read, "number", rows, typed)
+    if len(units := {figure.unit for figure in by_cell.values()} - {""}) > 1:
+        typed.warnings.append(Notice("mixed_units", f"{raw.name!r} mixes {listing(sorted(units))}; none is converted."))
+    if bracketed := [cell for cell, figure in by_cell.items() if figure.bracketed]:
+        typed.warnings.append(Notice("brackets", f"In {raw.name!r}, {bracketed[0]} and its like are read as negative."))
+    return number_column(raw.name, [read.get(cell) for cell in raw.cells])
+
+
+def _report_strays(raw: RawColumn, read: Mapping[Raw, Cell], kind: str, rows: Sequence[int], typed: Typed) -> None:
+    strays = {cell for cell in set(raw.cells) if read.get(cell) is None and not is_missing(bare(str(cell)))}
+    if places := [
+        f"row {row} ({tidy(cell)!r:.40})" for row, cell in zip(rows, raw.cells, strict=True) if cell in strays
+    ]:
+        message = f"Not a {kind}, and so taken as missing, in column {raw.name!r}: {listing(places, quoted=False)}."
+        typed.warnings.append(Notice("stray_text", message))

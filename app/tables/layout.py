@@ -1,0 +1,201 @@
+"""Finding the header and the first row of data among a file's titles, and naming the columns."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise
+
+from app.tables.cells import PERIODS, VALUES, Kind, kind_of
+from app.tables.dates import parse_year
+from app.tables.limits import MAX_SPARE_ROWS, check_size
+from app.tables.options import ReadingOptions
+from app.tables.text import Grid, Raw, bare, tidy
+from models.errors import InputError
+
+_SAMPLE_ROWS = 60  # with figures in them
+_FEWEST_SURE_PERIODS = 3
+
+
+@dataclass(frozen=True)
+class Line:
+    index: int
+    cells: list[Raw]
+
+    @cached_property
+    def kinds(self) -> dict[int, Kind]:
+        """By column, for the cells that hold something."""
+        kinds = {column: kind_of(cell) for column, cell in enumerate(self.cells) if cell != ""}
+        return {column: kind for column, kind in kinds.items() if kind != Kind.BLANK}
+
+    def where(self, *kinds: Kind) -> list[int]:
+        return [column for column, kind in self.kinds.items() if kind in kinds]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Which columns hold values, as opposed to labels, and which of those hold dates or years."""
+
+    values: frozenset[int]
+    dates: frozenset[int]
+    periods: frozenset[int]
+
+    @classmethod
+    def of(cls, lines: list[Line]) -> "Shape":
+        def mostly(wanted: tuple[Kind, ...], rather_than: tuple[Kind, ...]) -> frozenset[int]:
+            ayes, noes = (Counter(c for line in lines for c in line.where(*kinds)) for kinds in (wanted, rather_than))
+            return frozenset(column for column, count in ayes.items() if count >= noes[column])
+
+        values = mostly(VALUES, (Kind.TEXT,))
+        dates = values & mostly((Kind.DATE,), (Kind.NUMBER, Kind.YEAR))
+        return cls(values, dates, values & mostly(PERIODS, (Kind.NUMBER,)))
+
+    def fit(self, line: Line) -> tuple[int, int]:
+        """How many of the line's cells in value columns are values of the right kind, and how many are not."""
+        held = {column: kind for column, kind in line.kinds.items() if column in self.values and kind != Kind.MISSING}
+        right = sum(
+            kind != Kind.TEXT and (kind == Kind.DATE) == (column in self.dates) for column, kind in held.items()
+        )
+        return right, len(held) - right
+
+    def is_data(self, line: Line) -> bool:
+        right, wrong = self.fit(line)
+        return right > wrong
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: range
+    """Empty in a file without one."""
+    names: list[str]
+    shape: Shape
+    periods_across: bool
+
+
+def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
+    lines = _sample(grid, 0 if options.header_row is None else max(0, options.header_row - 1))
+    if not lines:
+        raise InputError(
+            "empty_table", "The file has no rows" + (" from `header_row` on." if options.header_row else ".")
+        )
+    shape = Shape.of(_figured(lines[bool(options.header_row) :]))
+    if options.header_row is None:
+        line = _find_header(lines, shape)
+        header = range(line.index, line.index + 1)
+    else:
+        header = (
+            range(options.header_row - 1, options.header_row - 1 + options.header_rows)
+            if options.header_row
+            else range(0)
+        )
+    names = _join_names(grid[header.start : header.stop])
+    below = [line for line in lines if line.index >= header.stop]
+    across = _names_periods(Line(header.start, list(names)), below)
+    return Layout(header, names, Shape.of(_figured(below)), across and len(Line(0, list(names)).where(*PERIODS)) > 1)
+
+
+def _sample(grid: Grid, start: int) -> list[Line]:
+    lines, figured = [], 0
+    filled = ((index, row) for index, row in enumerate(islice(grid, start, None), start) if row.count("") < len(row))
+    for index, row in islice(filled, MAX_SPARE_ROWS):
+        line = Line(index, row)
+        check_size(1, len(row) - row.count(""))
+        lines += [line] if line.kinds else []
+        figured += bool(line.where(*VALUES))
+        if figured == _SAMPLE_ROWS:
+            break
+    return lines
+
+
+def _figured(lines: list[Line]) -> list[Line]:
+    """The lines that have a value and are about as wide as the table, which titles and notes are not."""
+    figured = [line for line in lines if line.where(*VALUES)]
+    widths = sorted(len(line.kinds) for line in figured)
+    return [line for line in figured if 2 * len(line.kinds) > widths[len(widths) * 3 // 4]]
+
+
+def _names_periods(line: Line, below: list[Line]) -> bool:
+    """Whether the line's years or dates name the columns, rather than being data like the cells beneath."""
+    columns = line.where(*PERIODS)
+    if not columns or any(column > columns[0] for column in line.where(Kind.NUMBER)):
+        return False
+    years = [parse_year(bare(tidy(line.cells[column]))) or 0 for column in columns]
+    if len(years) >= _FEWEST_SURE_PERIODS and {after - before for before, after in pairwise(years)} in ({1}, {-1}):
+        return True
+    beneath = Counter(other.kinds.get(column) for other in below[:10] for column in columns)
+    other_values = [column for column in line.where(Kind.NUMBER) if column < columns[0]]
+    return not other_values and beneath[Kind.NUMBER] > sum(beneath[kind] for kind in PERIODS)
+
+
+def _find_header(lines: list[Line], shape: Shape) -> Line:
+    if not shape.values:
+        widest = max(len(line.kinds) for line in lines)
+        return next(line for line in lines if len(line.kinds) == widest)
+
+    # Each candidate is a line of names, with the data that follows it before the next such line.
+    candidates: list[tuple[int, list[Line]]] = []
+    for at, line in enumerate(lines):
+        named = [column for column in line.where(Kind.TEXT, Kind.MISSING) if column in shape.values]
+        started = bool(candidates and candidates[-1][1])
+        is_wide = 2 * len(line.kinds) >= len(shape.values) and (len(line.kinds) > 1 or len(shape.values) == 1)
+        if not started and is_wide and _names_periods(line, lines[at + 1 :]):
+            candidates.append((at, []))
+        elif shape.is_data(line) or (candidates and shape.fit(line)[0] and line.index == lines[at - 1].index + 1):
+            if candidates:
+                candidates[-1][1].append(line)
+        elif named and _could_be_names(line, lines[at + 1 : at + 2], shape):
+            candidates.append((at, []))
+    longest = max((len(data) for _, data in candidates), default=0)
+    # One or two lines of data before a long table are its preamble, such as `Year:, 2020`.
+    at = next((at for at, data in candidates if len(data) > 2 or (data and 2 * len(data) >= longest)), None)
+    if at is None or sum(map(shape.is_data, lines[:at])) > max(2, longest):
+        raise InputError(
+            "no_header",
+            "No row of column names stands above the data. Add one, or set `header_row` (0 if there is none).",
+        )
+    _refuse_several_rows(lines, at, shape)
+    return lines[at]
+
+
+def _could_be_names(line: Line, following: list[Line], shape: Shape) -> bool:
+    """A lone cell is a title or a heading, unless the table is that narrow or it is over a later column."""
+    if len(line.kinds) > 1:
+        return bool(line.where(Kind.TEXT)) or all(str(cell).strip().isalpha() for cell in line.cells if cell)
+    width = max((len(other.kinds) for other in following), default=1)
+    return width == 1 or min(line.kinds) > min(following[0].kinds)
+
+
+def _refuse_several_rows(lines: list[Line], at: int, shape: Shape) -> None:
+    def is_part_of_header(line: Line) -> bool:
+        is_preamble = len(line.kinds) <= 2 and tidy(line.cells[min(line.kinds)]).endswith((":", "\uff1a"))
+        return not is_preamble and any(column in shape.values and column > 0 for column in line.kinds)
+
+    first = at
+    while first and lines[first - 1].index == lines[first].index - 1 and is_part_of_header(lines[first - 1]):
+        first -= 1
+    if first == at:
+        return
+    line, above = lines[at], lines[at - 1]
+    names = [tidy(line.cells[column]).casefold() for column in shape.values if column in line.kinds]
+    is_whole = len(set(names)) == len(shape.values)
+    if is_whole and (len(above.kinds) < len(line.kinds) or line.where(*PERIODS)):
+        return
+    # A line that starts at the margin and is nearly empty is a title, however far its last cell reaches.
+    while first < at - 1 and 0 in lines[first].kinds and 2 * len(lines[first].kinds) < len(shape.values):
+        first += 1
+    top, count = lines[first].index + 1, at - first + 1
+    raise InputError(
+        "header_on_several_rows",
+        f"The header seems to be on several rows, {top} to {line.index + 1}. Set `header_row={top}` and "
+        f"`header_rows={count}` to join them, or `header_row` alone to take the names from one.",
+        rows=range(top, top + count),
+    )
+
+
+def _join_names(rows: Grid) -> list[str]:
+    """A name in the top one of several rows spans the blank cells to its right."""
+    width = max(map(len, rows), default=0)
+    parts = [[tidy(cell) for cell in row] + [""] * (width - len(row)) for row in rows]
+    for column in range(2, width) if len(parts) > 1 else ():
+        if not parts[0][column] and any(row[column] for row in parts):
+            parts[0][column] = parts[0][column - 1]
+    return [" ".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
