@@ -61,7 +61,7 @@ def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]
             _put_page_first(operation["responses"].get("200", {}))
             operation["summary"] = operation["summary"].capitalize()
             if path not in PUBLIC_PATHS:
-                operation["security"] = [{"key": []}, {}]
+                operation["security"] = [{"key": []}]
             _add_examples(operation, bodies.get(operation["operationId"]))
     return document
 

@@ -89,10 +89,6 @@ def load_packed(
     return dataset, PackedTable([Heading(**column) for column in dataset.columns], chunks)
 
 
-def load_table(session: Session, dataset_id: str) -> Table:
-    return load_packed(session, dataset_id)[1].unpack()
-
-
 def delete_dataset(session: Session, *, reference: str) -> None:
     """Models carry all that they need, so only an unfinished job stands in the way."""
     dataset = find(session, Dataset, reference, lock=True)

@@ -9,7 +9,7 @@ from app.api.backend import BackendDep
 from app.api.bodies import StrictRoute
 from app.api.replies import json_reply
 from app.api.schemas.common import TIDY_UP, ListQuery, Page, ReferencePath
-from app.api.schemas.datasets import DatasetView, ProfileQuery, Row, RowsQuery
+from app.api.schemas.datasets import DatasetView, ProfileQuery, RowsPage, RowsQuery
 from app.services import datasets
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import CHUNK_ROWS, PackedTable, rows_of
@@ -29,7 +29,7 @@ async def get_dataset(dataset: ReferencePath, backend: BackendDep) -> DatasetVie
     return DatasetView.model_validate(await backend.store.read(datasets.find_dataset, dataset))
 
 
-@router.get("/{dataset}/rows", tags=["Datasets"], response_model=Page[Row])
+@router.get("/{dataset}/rows", tags=["Datasets"], response_model=RowsPage)
 async def list_rows(dataset: ReferencePath, query: Annotated[RowsQuery, Query()], backend: BackendDep) -> Response:
     """The rows as they were read, in the table's order."""
     start = int(query.cursor)

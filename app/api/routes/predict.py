@@ -86,7 +86,8 @@ async def answer_prediction(
 
 async def _answer_file(request: Request, backend: Backend, headers: Mapping[bytes, bytes]) -> Response:
     content = (await receive_file(request)).content
-    query = validate(PredictFileQuery, dict(request.query_params), "query")
+    given = dict(request.query_params, text_columns=request.query_params.getlist("text_columns"))
+    query = validate(PredictFileQuery, given, "query")
     served = await backend.predictors.get(query.model)
     as_csv = _wants_csv(query, headers)
     return await backend.offloader.run(predict_file, served, content, query, as_csv, heavy=is_heavy_file(content))

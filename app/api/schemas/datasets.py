@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field, InstanceOf, WithJsonSchema
 
-from app.api.schemas.common import Reference, Reply
+from app.api.schemas.common import Page, Reference, Reply
 from app.services.packing import Heading
 from app.services.references import GivenName
 from app.tables.combining import AppendOptions, JoinOptions
@@ -48,6 +48,10 @@ class AppendRequest(AppendOptions):
 class RowsQuery(Frozen):
     limit: int = Field(100, ge=1, le=10_000)
     cursor: str = Field("0", pattern=r"^[0-9]{1,9}$")
+
+
+class RowsPage(Page[dict[str, Cell]]):
+    pass
 
 
 class ProfileQuery(Frozen):

@@ -1,5 +1,6 @@
 """The OpenAPI document is true: its examples run, and generated requests get no reply outside it."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -40,16 +41,33 @@ def run_examples(http, *, until=None):
     return ran, document
 
 
+def aimed_at_the_examples(document):
+    """Generated references would all be 404s, and leave the code behind them untried."""
+    known = {"model": "cars", "target": "cars", "dataset_id": "china-cars", "left": "china-cars", "right": "china-cars"}
+    for name in ("JobRequest", "JoinRequest", "PredictRequest", "ForecastRequest", "FareRequest"):
+        fields = document["components"]["schemas"][name]["properties"]
+        fields |= {field: {"const": known[field]} for field in fields.keys() & known.keys()}
+    for path, _, operation in in_page_order(document):
+        for parameter in operation.get("parameters", []):
+            if parameter["in"] == "path" and operation["tags"] != ["Tidy up"] and not path.endswith("/report"):
+                parameter["schema"] = {"const": parameter["example"]}
+    return document
+
+
 def test_the_examples_run_in_the_pages_order(embedded):
     ran, document = run_examples(embedded.serve().http)
     assert len(ran) == sum(map(len, document["paths"].values()))
 
 
 def test_generated_requests_find_no_failure_and_no_reply_outside_the_schema(backend):
-    service = backend.serve()
-    run_examples(service.http, until="Tidy up")
+    service = backend.serve(workers=0)
+    worker = backend.work()
+    _, document = run_examples(service.http, until="Tidy up")
+    worker.kill()  # generated jobs are checked, but not run
+    (backend.folder / "openapi.json").write_text(json.dumps(aimed_at_the_examples(document)))
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{service.url}/openapi.json", "--checks", checks]
+    command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", "--url", service.url]
+    command += ["--checks", checks]
     command += [
         "--phases",
         "fuzzing",

@@ -52,7 +52,7 @@ def test_time_and_group_are_echoed_in_the_requests_order(http, series):
 def test_csv_holds_no_formula_and_its_warnings_travel_in_a_header(http, series):
     file = "line,year,cpi\n=Red,2015,110\n蓝线,2015,110\n".encode()
     as_json = http.post("/predict", params={"model": series}, files={"file": ("rows.csv", file)}).json()
-    as_csv = http.post("/predict", params={"model": series, "format": "csv"}, content=file)
+    as_csv = http.post("/predict", params={"model": series, "format": "csv", "text_columns": "line"}, content=file)
     assert [row["group"] for row in table_of(as_csv)] == ["'=Red", "蓝线"]
     assert json.loads(as_csv.headers["swarmcast-warnings"]) == as_json["warnings"] != []
 
