@@ -50,7 +50,7 @@ def check_level(calibration: Calibration, level: float) -> list[Notice]:
     if calibration.errors * (1 - level) >= 1 - 1e-9:
         return []
     message = (
-        f"About {calibration.errors:.0f} independent errors are too few to show a {100 * level:g}% interval, "
+        f"About {calibration.errors:.0f} independent errors are too few to show the {100 * level:g}% interval, "
         "so it is widened by assuming that errors follow Student's t."
     )
     return [Notice("interval_assumed", message)]

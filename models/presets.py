@@ -94,4 +94,4 @@ PRESETS: dict[PresetName, Preset] = {
 def preset_settings(name: PresetName, optimiser: str | None) -> Settings:
     preset = PRESETS[name]
     size = {key: next(iter(preset.swarms.values()))[key] for key in ("population", "iterations")}
-    return {**preset.settings, "swarm": {"bound": 3.0, **preset.swarms.get(optimiser or "", size)}}
+    return {**preset.settings, "swarm": {"bound": 3.0, "mutated_genes": 0, **preset.swarms.get(optimiser or "", size)}}

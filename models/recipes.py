@@ -16,6 +16,7 @@ from models.table import name_key
 
 # The settings classes' own defaults are those of a network of changes.
 LEVEL_NETWORK: Settings = {"network": {"hidden": 6}, "training": {"algorithm": "bayesian"}}
+ENSEMBLE: Settings = {"swarm": {"bound": 0.5, "iterations": 10}}  # its inputs are standardised
 
 
 def given_settings(recipe: Recipe) -> Settings:
@@ -39,6 +40,7 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
     defaults: Settings = {}
     if recipe.family == "auto":
         preset = None  # no paper has it; a comparison's preset still decides which rows it is scored on
+        defaults = ENSEMBLE if form == "levels" else {}
     elif preset:
         defaults = preset_settings(preset, recipe.optimiser)
         if "hidden" in given.get("network", {}):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from models.breaks import find_breaks
+from models.correlations import Correlations, correlations
 from models.dataset import Dataset
 from models.errors import Notice, listing
 from models.evaluation.backtest import guess, guess_baselines, prepare
@@ -19,7 +20,6 @@ from models.learnt import Learnt
 from models.methods.base import Run
 from models.model import History, Model, ModelCard
 from models.problem import Problem
-from models.profile import Correlations, correlations
 from models.recipes import settings_in_force
 
 Progress = Callable[[str, float], None]
@@ -72,7 +72,7 @@ def train(problem: Problem, progress: Progress = no_progress, *, data_sha256: st
         hidden_search=served.size_errors,
         warnings=[
             *problem.warnings,
-            *baseline_warnings(evaluations[0]),
+            *(notice for evaluation in evaluations for notice in baseline_warnings(evaluation)),
             *_warnings(dataset, served, calibration.errors),
         ],
         spec=repeatable_spec(problem),

@@ -134,7 +134,8 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
     # Each candidate is a line of names, with the data that follows it before the next such line.
     candidates: list[tuple[int, list[Line]]] = []
     for at, line in enumerate(lines):
-        named = [column for column in line.where(Kind.TEXT, Kind.MISSING) if column in shape.values]
+        words = [*line.where(Kind.TEXT), *(at for at in line.where(Kind.MISSING) if tidy(line.cells[at]).isalpha())]
+        named = shape.values.intersection(words)
         started = bool(candidates and candidates[-1][1])
         is_wide = 2 * len(line.kinds) >= len(shape.values) and (len(line.kinds) > 1 or len(shape.values) == 1)
         if not started and is_wide and _names_periods(line, lines[at + 1 :]):

@@ -41,8 +41,8 @@ def fit_gm11(panel: Panel, recipe: Recipe) -> GreyModel:
 def _fit_series(values: Floats) -> tuple[float, float]:
     totals = np.cumsum(values)
     background = (totals[1:] + totals[:-1]) / 2
-    centred = background - background.mean()
-    rate = -(centred @ values[1:]) / (centred @ centred) if len(values) > 2 else 0.0
+    centred = (background - background.mean()) / totals[-1]  # free of units, so that its square cannot underflow
+    rate = -(centred @ values[1:] / totals[-1]) / (centred @ centred) if len(values) > 2 and centred.any() else 0.0
     return rate, values[1:].mean() + rate * background.mean()
 
 
