@@ -15,11 +15,12 @@ from models.changes.windows import MAX_STEPS, cut_windows
 from models.methods.base import Tick, tick_within
 from models.schema import Floats, Ints, Mask
 
-HYPOTHESES, FEWER_HYPOTHESES, MANY_SERIES = 512, 64, 100
+HYPOTHESES_UP_TO = {4: 1024, 60: 512, 200: 256}  # by the number of series
+FEWEST_HYPOTHESES = 64
 POOL_VOTES = 2.0  # all the other series together count as this many
 MIN_VOTE = 0.02  # so that one odd series cannot veto a hypothesis
 CACHED_NUMBERS = 100_000
-SERIES_AT_ONCE = 500
+MODELS_AT_ONCE = 200_000  # series times hypotheses
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,15 @@ def average_structures(
 
 def _batches(runs: Sequence[Steps]) -> Iterator[tuple[list[int], int]]:
     """Runs to filter together, and the number of hypotheses that they can afford."""
-    for large, indices in groupby(range(len(runs)), lambda index: runs[index].count > MANY_SERIES):
+    for count, indices in groupby(range(len(runs)), lambda index: _affordable(runs[index].count)):
         alike = list(indices)
-        at_once = max(1, SERIES_AT_ONCE // max(runs[index].count for index in alike))
+        at_once = max(1, MODELS_AT_ONCE // (count * max(runs[index].count for index in alike)))
         for first in range(0, len(alike), at_once):
-            yield alike[first : first + at_once], FEWER_HYPOTHESES if large else HYPOTHESES
+            yield alike[first : first + at_once], count
+
+
+def _affordable(series: int) -> int:
+    return next((count for most, count in HYPOTHESES_UP_TO.items() if series <= most), FEWEST_HYPOTHESES)
 
 
 def _filter(windows: Windows, models: Hypotheses, directions: Floats, tick: Tick) -> tuple[Floats, Floats]:
@@ -99,7 +104,11 @@ def _average(
         fading=(weighted[ELASTICITIES] * ~models.steady @ timing).transpose(1, 0, 2),
         steady=(weighted[ELASTICITIES] * models.steady @ timing).transpose(1, 0, 2),
     )
-    return Average(structure, np.minimum(weights @ has_drivers, 1), np.exp(-np.maximum(gain, 0) / (length + 1)))
+    return Average(
+        structure,
+        weights @ has_drivers / (weights @ has_drivers + weights @ ~has_drivers),
+        np.exp(-np.maximum(gain, 0) / (length + 1)),
+    )
 
 
 def _log_mean(logs: Floats) -> Floats:

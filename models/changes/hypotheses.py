@@ -16,9 +16,8 @@ NOISE_CENTRE, NOISE_SPREAD = 0.3, 1.0  # log variance, against the series' own n
 EXPECTED_DRIVERS = 1.5
 TOTAL_ELASTICITY = 0.5
 ELASTICITY_SPREAD = 0.22
-SPREAD_SPREAD = 1.0
-TIMING_SHARES = (0.4, 0.3, 0.3)
-GRADUAL_GAIN = 1.5
+TIMING_SHARES = (0.4, 0.3, 0.3)  # at once, a step late, gradually
+GRADUAL_GAIN = 1.5  # a long-run elasticity is larger than a short-run one
 STEADY_SHARE = 0.5
 WIDE_SHARE = 0.1
 DESIGN_SEED = 0
@@ -34,10 +33,10 @@ class Hypotheses:
     slope_noise: Floats  # the same, added to the slope
     deviation_noise: Floats  # the same, added to the deviation that fades
     included: Mask  # (drivers, models)
-    timing: Ints  # (drivers, models) AT_ONCE, NEXT_STEP or GRADUAL
+    timing: Ints  # (drivers, models) one of TIMINGS
     elasticity: Floats  # (drivers, models) the prior mean
     spread: Floats  # (drivers, models) the prior standard deviation
-    wide: Mask  # whether the spread grows for a driver that moves far less than the target
+    wide: Mask  # whether the spread is widened, the more so for a driver that moves less than the target
     steady: Mask  # whether elasticities hold as the level rises, or fade with the trend
 
     def __len__(self) -> int:
@@ -59,7 +58,7 @@ def hypotheses(count: int, drivers: int) -> Hypotheses:
     shock_noise = around(NOISE_CENTRE, NOISE_SPREAD) / (1 + slope_odds + deviation_odds)
     slope_kind = (draw() * len(SLOPE_LASTS)).astype(np.intp)
     deviation_kind = (draw() * len(DEVIATION_LASTS)).astype(np.intp)
-    wide, steady, spread = draw() < WIDE_SHARE, draw() < STEADY_SHARE, ELASTICITY_SPREAD * around(0, SPREAD_SPREAD)
+    wide, steady, spread = draw() < WIDE_SHARE, draw() < STEADY_SHARE, ELASTICITY_SPREAD * around(0, 1)
     included = draw(drivers) < EXPECTED_DRIVERS / max(drivers, 2 * EXPECTED_DRIVERS)
     share = included / np.maximum(included.sum(axis=0), 1)
     timing = np.searchsorted(np.cumsum(TIMING_SHARES), draw(drivers))

@@ -11,7 +11,7 @@ TARGET_INPUTS = 3
 BLOCKS = 3  # of one input for each driver: its last surprise, its pace, and its rate since the origin
 
 # The share of an input that is left after each further step of the horizon. A surprise counts for one step only.
-SURPRISE_LASTS, RECENT_LASTS, PACE_LASTS = 0.0, 0.7, 0.94
+SURPRISE_LASTS, RECENT_LASTS, PACE_LASTS = 0.0, 0.7, 0.92
 
 
 def count_inputs(drivers: int) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.changes.network_inputs import by_input, input_gains, inputs_at, momentum, persistence
 from models.changes.network_prior import HUBER, Examples, Prior, judge_steadiness, linear_prior, yield_to_evidence
+from models.changes.plain_rule import find_rule
 from models.changes.series import ratio
 from models.changes.steps import Steps
 from models.network.architecture import Network
@@ -15,7 +16,7 @@ from models.spec import ChangeSettings
 
 HIDDEN_STRENGTH, OUTPUT_STRENGTH, BIAS_STRENGTH = 3.0, 30.0, 300.0
 PATHLESS_STRENGTH = 0.3  # without a linear path, the hidden layer has to be free to carry the momentum
-POOL_SHARE = 0.2
+POOL_SHARE = 0.2  # of a series' unit comes from the pool, so that a very calm series does not outweigh the rest
 MIN_WEIGHT = 1e-3
 MIN_ROWS, MAX_ROWS, MAX_EPOCH_WORK = 1000, 20_000, 2e9
 
@@ -39,6 +40,9 @@ def plan_course(steps: Steps, network: Network, settings: ChangeSettings, direct
     start, lasts = momentum(steps), persistence(len(directions))
     max_rows = int(np.clip(MAX_EPOCH_WORK / network.size**2, MIN_ROWS, MAX_ROWS))
     lean, signs = steps.lean(directions), _signs(network, directions)
+    rule = find_rule(steps, directions, settings.pooling)
+    # A jump that the rule explains is no break.
+    change = steps.calm_change + rule.clarity * (steps.change * steps.discount - steps.calm_change)
 
     lessons, gains, steadinesses = [], [], []
     for rows in np.split(np.arange(len(panel)), [] if settings.pooling else panel.first_rows[1:]):
@@ -49,13 +53,14 @@ def plan_course(steps: Steps, network: Network, settings: ChangeSettings, direct
         inputs = inputs_at(start[rows - 1], lasts, elapsed[:, None], steps.driver_change[rows]) / row_unit[:, None]
         rates = steps.driver_rate[rows] / row_unit[:, None]
         gain = np.sqrt(ratio(np.array(float(len(rows))), (rates**2).sum(axis=0)))
-        target = steps.calm_change[rows] / elapsed / row_unit
+        target = change[rows] / elapsed / row_unit
         examples = Examples(inputs * input_gains(gain), target, weights[rows])
 
-        prior = linear_prior(gain, lean, steps.count if settings.pooling else 1)
+        prior = linear_prior(gain, lean, steps.count if settings.pooling else 1, rule)
         steadiness = judge_steadiness(
             examples, steps.discount[rows], prior, steps.fading_odds[panel.series[rows]].sum() / max(1, len(rows))
         )
+        steadiness = max(steadiness, rule.clarity)
         examples = examples.discounted(steps.discount[rows] ** steadiness)
         lessons.append(_lesson(network, examples, prior, signs, seed))
         gains.append(gain)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.changes.network_inputs import TARGET_INPUTS, by_input
+from models.changes.plain_rule import PlainRule
 from models.changes.series import ratio
 from models.schema import Floats
 
@@ -12,13 +13,14 @@ from models.schema import Floats
 MOMENTUM = (0.1, 0.25, 0.6)
 TOTAL_ELASTICITY = 0.3
 MOMENTUM_STRENGTH, SURPRISE_STRENGTH, PACE_STRENGTH, ELASTICITY_STRENGTH = 4.0, 10.0, 3.0, 10.0
+RULE_STRENGTH = 300.0  # a prior that was read from a clear rule is this much firmer
 MAX_LEVERAGE = 5.0  # a driver that moves this much less than the target may have a large elasticity
-USUAL_NOISE = 0.3
-FIRST_NOISE = 0.03
-EVIDENCE = 0.7
+USUAL_NOISE = 0.3  # the mean squared error at which the strengths apply as they stand
+FIRST_NOISE = 0.03  # counted as one more row, so that an exact fit never removes the prior
+EVIDENCE = 0.7  # the strengths follow the noise to this power
 POOL_POWER = 0.25  # series share their shocks, so a pool holds less evidence than its rows suggest
-TAIL = 10.0
-HUBER = 1.0
+TAIL_DEGREES = 10.0
+HUBER = 0.6
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,18 @@ class Prior:
     strength: Floats  # (inputs,)
 
 
-def linear_prior(gain: Floats, lean: Floats, series: int) -> Prior:
+def linear_prior(gain: Floats, lean: Floats, series: int, rule: PlainRule) -> Prior:
     """`gain` brings each driver's rate to the size of the target's; it is 0 for a driver that never moved."""
-    elasticity = ratio(lean * TOTAL_ELASTICITY / max(1, int(np.count_nonzero(gain))), gain)
+    doubt, usual = 1 - rule.clarity, lean * TOTAL_ELASTICITY / max(1, int(np.count_nonzero(gain)))
+    elasticity = ratio(doubt * usual + rule.clarity * rule.elasticities, gain)
+    momentum = (doubt * MOMENTUM[0], doubt * MOMENTUM[1], MOMENTUM[2])
     # The target's pace already holds the drivers' share of it, which must not be counted twice.
-    centre = by_input(MOMENTUM, np.zeros_like(gain), -MOMENTUM[2] * elasticity, elasticity)
+    centre = by_input(momentum, np.zeros_like(gain), -MOMENTUM[2] * elasticity, elasticity)
     firmness = np.where(gain > 0, np.minimum(gain, MAX_LEVERAGE), 1) ** 2
     on_drivers = [strength * firmness for strength in (SURPRISE_STRENGTH, PACE_STRENGTH, ELASTICITY_STRENGTH)]
-    return Prior(centre, by_input((MOMENTUM_STRENGTH,) * 3, *on_drivers) * series**POOL_POWER)
+    return Prior(
+        centre, by_input((MOMENTUM_STRENGTH,) * 3, *on_drivers) * series**POOL_POWER * RULE_STRENGTH**rule.clarity
+    )
 
 
 def yield_to_evidence(examples: Examples, prior: Prior) -> tuple[Floats, float]:
@@ -65,7 +71,7 @@ def yield_to_evidence(examples: Examples, prior: Prior) -> tuple[Floats, float]:
         calm = weights / np.hypot(1, errors / HUBER)
         noise = float((calm @ errors**2 + FIRST_NOISE) / (calm.sum() + 1))
         strain = prior.strength * shift**2 / USUAL_NOISE
-        strength = prior.strength * (noise / USUAL_NOISE) ** EVIDENCE / (1 + strain / TAIL)
+        strength = prior.strength * (noise / USUAL_NOISE) ** EVIDENCE / (1 + strain / TAIL_DEGREES)
     return strength, noise
 
 

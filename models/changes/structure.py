@@ -3,13 +3,14 @@
 import numpy as np
 
 from models.changes.hypotheses import DEVIATION_LASTS, SLOPE_LASTS
+from models.changes.plain_rule import PlainRule
 from models.changes.rolling import Change
 from models.changes.steps import Steps
-from models.changes.timing import TIMINGS, backlog, felt
+from models.changes.timing import AT_ONCE, TIMINGS, backlog, felt
 from models.schema import Array, Floats, Frozen, Ints
 
 LASTS = np.concatenate([SLOPE_LASTS, DEVIATION_LASTS])
-EARLIER_SLOPE_KIND = 4
+USUAL_SLOPE_KIND = 4  # for a slope that no filter has placed
 
 
 class Structure(Frozen):
@@ -19,6 +20,14 @@ class Structure(Frozen):
     """(series, drivers, 3) elasticities that fade as the level rises: felt at once, a step late, and gradually."""
     steady: Array
     """(series, drivers, 3) the same for elasticities that hold."""
+
+    def blended(self, rule: PlainRule, share: Floats) -> "Structure":
+        """With each series' `share` given over to a plain rule."""
+        kept = 1 - share[:, None, None]
+        amplitudes, steady = self.amplitudes * kept[..., 0], self.steady * kept
+        amplitudes[:, USUAL_SLOPE_KIND] += share * rule.drift / (1 - LASTS[USUAL_SLOPE_KIND])
+        steady[..., AT_ONCE] += share[:, None] * rule.elasticities
+        return Structure(amplitudes=amplitudes, fading=self.fading * kept, steady=steady)
 
     def change(self, steps: Steps, share: Floats) -> Change:
         """The predicted change, times each series' `share` in a blend."""
@@ -33,7 +42,7 @@ class Structure(Frozen):
         total = fading.sum(axis=-1)[series] + steady.sum(axis=-1)[series] * steps.origin_discount[:, None]
         amplitudes = np.zeros((len(series), len(LASTS)))
         unexplained = steps.pace - (steps.driver_pace * total).sum(axis=1)
-        amplitudes[:, EARLIER_SLOPE_KIND] = unexplained / (1 - LASTS[EARLIER_SLOPE_KIND])
+        amplitudes[:, USUAL_SLOPE_KIND] = unexplained / (1 - LASTS[USUAL_SLOPE_KIND])
         amplitudes[last_rows] = self.amplitudes
         trends = (amplitudes * share[series, None])[..., None]
 

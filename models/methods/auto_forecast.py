@@ -8,9 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from models.changes.averaging import Average, average_structures
+from models.changes.plain_rule import find_rule
 from models.changes.rolling import roll
 from models.changes.screening import MAX_DRIVERS, screen_drivers
-from models.changes.steps import measure
+from models.changes.series import ratio
+from models.changes.steps import Steps, measure
 from models.changes.structure import Structure
 from models.methods.base import Fitted, Forecaster, Member, Run, Tick, Trace, no_tick, tick_within
 from models.methods.change_network import ChangeNetwork, directions_of, fit_steps
@@ -19,7 +21,9 @@ from models.schema import Array, Count, Floats, Ints
 from models.spec import Recipe
 
 LONE_SHARE, POOLED_SHARE = 0.5, 0.7  # the network's, on one series and on very many
-CLEAR, UNCLEAR = 0.65, 0.9  # of the error left by drivers: the network's share grows from nothing to all between these
+# The network gains its share as the error that drivers leave in a series grows from the first figure to the second.
+LONE_UNEXPLAINED, POOLED_UNEXPLAINED = np.array([0.65, 0.9]), np.array([0.3, 0.7])
+RULE_ADVANTAGE = (1.2, 2.0)
 
 
 @dataclass(frozen=True)
@@ -43,34 +47,28 @@ class AutoForecast(Fitted):
     structure: Structure
     network_share: Array
     """(series,) the structure has the rest."""
-    elasticity_share: Array
-    """(series,) how much of the structure comes from models with drivers."""
+    blend: list[Member] = Field(max_length=4)
+    """Each member's mean share over the series."""
 
     def bind(self, history: Panel) -> Forecaster:
         count, shape = history.drivers.shape[1], history.first_rows.shape
-        if max(self.drivers, default=-1) >= count or {self.network_share.shape, self.elasticity_share.shape} != {shape}:
+        if max(self.drivers, default=-1) >= count or self.network_share.shape != shape:
             raise ValueError("the blend's arrays do not fit its history")
         steps = measure(history.keep_drivers(self.drivers))
         learnt = self.network.change(steps, self.network_share)
         structural = self.structure.change(steps, 1 - self.network_share)
 
-        def blend(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats | float]:
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats | float]:
             saturating, steady = structural(origin, horizon, moved)
             return saturating + learnt(origin, horizon, moved)[0], steady
 
-        return roll(steps, blend, None if self.drivers == list(range(count)) else np.array(self.drivers, np.intp))
+        return roll(steps, change, None if self.drivers == list(range(count)) else np.array(self.drivers, np.intp))
 
     def traces(self) -> list[Trace]:
         return self.network.traces()
 
     def members(self) -> list[Member]:
-        structural = 1 - self.network_share
-        shares = {
-            "pso-bp network": self.network_share,
-            "trend and elasticity models": structural * self.elasticity_share,
-            "trend models": structural * (1 - self.elasticity_share),
-        }
-        return [Member(name=name, weight=float(share.mean())) for name, share in shares.items() if share.any()]
+        return self.blend
 
 
 def fit(runs: Sequence[Run], recipe: Recipe, tick: Tick = no_tick, parts: Parts = EVERY_PART) -> list[AutoForecast]:
@@ -90,20 +88,36 @@ def fit(runs: Sequence[Run], recipe: Recipe, tick: Tick = no_tick, parts: Parts 
     )
     seeded = zip(measured, (run.seed for run in runs), strict=True)
     networks = fit_steps(seeded, recipe, recipe.optimiser if parts.swarm else None, tick_within(tick, 0.5, 1))
-    return [
-        AutoForecast(
-            drivers=drivers,
-            network=network,
-            structure=average.structure,
-            network_share=parts.network * _network_share(average, recipe) if structural else np.ones_like(network.unit),
-            elasticity_share=average.driven,
-        )
-        for drivers, network, average in zip(kept, networks, averages, strict=True)
-    ]
+    return [_blend(*each, recipe, parts) for each in zip(measured, kept, networks, averages, strict=True)]
 
 
-def _network_share(average: Average, recipe: Recipe) -> Floats:
-    """More series teach the network more. Where elasticities leave little unexplained, it has little to add."""
-    teachers = len(average.driven) if recipe.changes.pooling else 1
-    share: float = POOLED_SHARE - (POOLED_SHARE - LONE_SHARE) / teachers**0.5
-    return share * np.interp(average.unexplained, (CLEAR, UNCLEAR), (0, 1))
+def _blend(
+    steps: Steps, drivers: list[int], network: ChangeNetwork, average: Average, recipe: Recipe, parts: Parts
+) -> AutoForecast:
+    rule = find_rule(steps, directions_of(steps.panel, recipe), recipe.changes.pooling)
+    # A series follows the rule of its pool only where that explains far more than its own models do.
+    advantage = average.unexplained / max(rule.unexplained, 1e-9)
+    rule_share = parts.elasticity_models * rule.clarity * np.interp(advantage, RULE_ADVANTAGE, (0, 1))
+
+    # More series teach the network more. Where elasticities leave little unexplained, it has little to add.
+    lone = steps.count**-0.5 if recipe.changes.pooling else 1.0
+    most = lone * LONE_SHARE + (1 - lone) * POOLED_SHARE
+    ramp = lone * LONE_UNEXPLAINED + (1 - lone) * POOLED_UNEXPLAINED
+    network_share = parts.network * most * np.interp(average.unexplained, ramp, (0, 1)) * (1 - rule_share)
+    if not (parts.trend_models or parts.elasticity_models):
+        network_share = np.ones(steps.count)
+
+    filtered_share = np.maximum(1 - network_share - rule_share, 0)
+    shares = {
+        f"{recipe.optimiser}-bp network": network_share,
+        "trend and elasticity models": filtered_share * average.driven,
+        "trend models": filtered_share * (1 - average.driven),
+        "plain elasticity rule": rule_share,
+    }
+    return AutoForecast(
+        drivers=drivers,
+        network=network,
+        structure=average.structure.blended(rule, ratio(rule_share, 1 - network_share)),
+        network_share=network_share,
+        blend=[Member(name=name, weight=float(share.mean())) for name, share in shares.items() if share.any()],
+    )
