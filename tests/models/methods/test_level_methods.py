@@ -181,3 +181,29 @@ def test_the_ensemble_learns_a_table_longer_than_any_member_takes(monkeypatch):
         monkeypatch.setattr(ensemble_members, limit, rows)
     panel = curved(330)
     assert np.abs(predict(fit("auto", panel), panel, NEW) - rule(NEW)).max() < 0.06
+
+
+def test_an_ensemble_can_be_recomputed_from_its_json():
+    def lines(warp, point):
+        return np.interp(point, warp["knots"], warp["values"])
+
+    def network(weights, inputs):
+        hidden = (len(weights) - 4) // 5
+        nodes = np.tanh(np.reshape(weights[: 4 * hidden], (hidden, 4)) @ [*inputs, 1])
+        return np.dot(weights[4 * hidden :], [*nodes, *inputs, 1])
+
+    def radial(inputs, kernel, scales, centres, coefficients, slopes, bias):
+        distances = np.sqrt(np.square(scales * (inputs - centres)).sum(axis=1) + 1e-6)
+        nodes = np.exp(-distances) * (1 + distances * (kernel == "matern-3/2"))
+        return bias + inputs @ slopes + nodes @ coefficients
+
+    panel = curved(20)
+    fitted = fit("auto", panel)
+    stored, value = json.loads(fitted.model_dump_json()), 0
+    for part in stored["parts"]:
+        inputs = (NEW[0] - stored["mean"]) * stored["scale"]
+        inputs = np.array(list(map(lines, stored["ranks"], inputs))) if part["ranked"] else inputs
+        outputs = [network(weights, inputs) for weights in part["networks"]] or radial(inputs, **part["radial"])
+        value += part["share"] * lines(part["level"], np.mean(outputs) + part["offsets"][0])
+    assert {bool(part["radial"]) for part in stored["parts"]} == {False, True}
+    assert predict(fitted, panel, NEW[:1])[0] == pytest.approx(value, abs=1e-9)
