@@ -106,8 +106,10 @@ def _index_columns(frame: Any, keep_labels: bool) -> list[tuple[Any, Any]]:
 
 
 def _name_for(labels: Any, keep_labels: bool) -> str | None:
-    if labels.inferred_type in ("integer", "floating", "empty"):
-        return "year" if len(labels) and all(label in _YEARS for label in labels) else None
+    if labels.empty:
+        return None
+    if labels.inferred_type in ("integer", "floating"):
+        return "year" if all(label in _YEARS for label in labels) else None
     if labels.inferred_type in ("datetime64", "datetime", "date", "period"):
         return "year" if isinstance(scalar(labels[0]), int) else "date"
     return "index" if keep_labels else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -38,7 +39,9 @@ spec_options = options(
 )
 
 
-def build_spec(*, spec_file: Any, settings: tuple[str, ...], no_time: bool, features: Any, **flags: Any) -> Document:
+def build_spec(
+    *, spec_file: Path | None, settings: tuple[str, ...], no_time: bool, features: tuple[str, ...], **flags: Any
+) -> Document:
     if no_time and flags["time"] is not None:
         raise click.UsageError("Give --time or --no-time, not both.")
     spec = read_document(spec_file) if spec_file else {}
@@ -68,9 +71,20 @@ def open_dataset(client: Client, screen: Screen, source: str, reading: Document,
         dataset = client.load_example(table.name)
         spec.update({field: table.spec[field] for field in _COLUMN_FIELDS if field in table.spec and field not in spec})
     else:
-        dataset = client.upload(table, name="stdin" if isinstance(table, bytes) else None, **reading)
+        dataset = _upload(client, table, reading)
     note_dataset(screen, dataset)
     if "target" not in spec:
         names = ", ".join(repr(column.name) for column in dataset.columns[:30])
         raise click.UsageError(f"Name the column to predict with --target. The table has {names}.")
     return dataset
+
+
+def _upload(client: Client, file: Path | bytes, reading: Document) -> Dataset:
+    from swarmcast.client import ServiceError
+
+    try:
+        return client.upload(file, name="stdin" if isinstance(file, bytes) else None, **reading)
+    except ServiceError as error:
+        if error.status == 422 and "`" in error.message:  # it names the option that would settle the matter
+            error.message += " Give each option as --read OPTION=VALUE."
+        raise

@@ -38,6 +38,14 @@ def test_reading_options_reach_the_reader_and_a_preview_stores_nothing(client, t
     assert list(client.datasets.list(name=name)) == []
 
 
+@pytest.mark.parametrize("table", [[], pd.DataFrame(), pd.DataFrame({"x": []}, pd.PeriodIndex([], freq="Q"))])
+def test_an_empty_table_is_refused(client, line_model, table):
+    for call in (lambda: client.upload(table), lambda: client.predict(line_model, table)):
+        with pytest.raises(ServiceError) as caught:
+            call()
+        assert caught.value.status == 422
+
+
 def test_join_and_append(client):
     cars, gdp = client.upload({"year": [2020, 2021], "cars": [1, 2]}), client.upload({"year": [2021], "value": [9]})
     joined = client.datasets.join(cars, gdp, on="year", rename_right={"value": "gdp"})

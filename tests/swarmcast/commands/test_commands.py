@@ -46,6 +46,11 @@ def test_a_table_may_come_from_stdin_with_reading_options(run, table):
     assert (model["time"], model["features"], model["n_rows"]) == (None, ["x"], 10)
 
 
+def test_an_ambiguous_file_says_how_to_settle_it_here(run):
+    result = run("train", "-", *LINEAR, stdin="year\ty\n2020\t1,234\n2021\t2,345\n", code=3)
+    assert re.search(r"`decimal.*--read OPTION=VALUE", result.stderr)
+
+
 def test_an_example_brings_its_columns_and_says_that_it_is_synthetic(run):
     result = run("train", "synthetic-fares", "--method", "drift", "--json")
     assert [printed(result)[field] for field in ("target", "time", "group")] == ["fare", "year", "line"]
