@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -14,6 +15,7 @@ from models.evaluation.backtest import Trial, guess, prepare
 from models.evaluation.scores import finite_or_none
 from models.fitting import derive_seed, learn
 from models.methods.base import Tick
+from models.methods.catalog import method_of
 from models.problem import Problem
 from models.ranking import Repeat, rank
 from models.training import VERSION, Progress, correlations_of, repeatable_spec
@@ -98,6 +100,8 @@ def _parts(problem: Problem) -> list[_Part]:
 
 
 def _run_batch(trial: Trial, entrant: Entrant, seeds: list[int], tick: Tick) -> list[Repeat]:
+    if library := method_of(entrant.recipe).library:
+        import_module(library)  # or the first batch would be charged a second for it
     started = time.thread_time()
     runs = [run for seed in seeds for run in trial.runs(seed)]
     learnts = learn(runs, entrant.recipe, tick, timed=trial.dataset.timeline is not None)

@@ -52,6 +52,6 @@ class Learnt:
         values = np.full(len(time), np.nan)
         if (rows := origin >= 0).any():
             values[rows] = predict_along_smooth_paths(
-                self.forecaster, self.history, origin[rows], time[rows], drivers[rows]
+                self.forecaster, self.history, origin[rows], time[rows], drivers[rows], walks=self.fitted.walks
             )
         return self.bounds.hold(values)

@@ -26,7 +26,7 @@ def predict_levels(forecaster: Forecaster, group: Ints, time: Floats, drivers: F
 
 
 def predict_along_smooth_paths(
-    forecaster: Forecaster, history: Panel, origin: Ints, time: Floats, drivers: Floats, *, walks: bool = True
+    forecaster: Forecaster, history: Panel, origin: Ints, time: Floats, drivers: Floats, *, walks: bool
 ) -> Floats:
     """Reach each row from its origin: in one stride, or by whole steps for a method that `walks`."""
     points = max(1, int((time - history.time[origin]).max() + 1 - SLACK)) if walks else 1

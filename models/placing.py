@@ -69,7 +69,7 @@ class Placer:
         if self._of_changes:
             origin = self._rows_before(group, time) if in_history else self._history.last_rows[group]
             elapsed = time - self._history.time[origin]
-        check_reach(elapsed.max(), len(time) if getattr(model.fitted, "walks", True) else 1, model.timeline.name)
+        check_reach(elapsed.max(), len(time) if model.fitted.walks else 1, model.timeline.name)
         return Places(group, time, origin, calibration.widen(widths, elapsed), times, warnings)
 
     def _read_times(self, timeline: Timeline, cells: Sequence[Cell], group: Ints) -> tuple[Sequence[Cell], Floats]:

@@ -89,9 +89,7 @@ class Predictor:
             values = predict_levels(self.forecaster, places.group, places.time, drivers)
         else:
             route = places.origin, places.time, drivers
-            values = predict_along_smooth_paths(
-                self.forecaster, self.history, *route, walks=getattr(model.fitted, "walks", True)
-            )
+            values = predict_along_smooth_paths(self.forecaster, self.history, *route, walks=model.fitted.walks)
         return Predictions(*self.finish(values, places.widths), places.time_labels, labels, warnings)
 
     def _place(

@@ -4,11 +4,14 @@ import math
 
 import numpy as np
 
+from models.changes import screening
 from models.contests import Contest
 from models.dataset import Dataset
 from models.errors import InputError
 from models.evaluation.splits import Scheme
 from models.fitting import HIDDEN_SIZES_TRIED, seeds_for_choices
+from models.impacts import MOST_ROWS
+from models.methods import ensemble_members, svr
 from models.spec import Recipe
 from models.swarm.optimisers import evaluations
 
@@ -20,24 +23,42 @@ MAX_WEIGHTS = 3000
 MAX_STEPS = 1000
 """The furthest that any path runs from its origin."""
 
+_WORKING_BYTES = 30e6
 _SWARM_ROWS = 4000  # a swarm scores a sample of a larger table
+_ENSEMBLE_NETWORKS = 9
+_SERIES_SECONDS = {"gompertz": 0.02, "contract": 3e-4, "gm11": 5e-5}
 _USUAL_EPOCHS = 200  # second-order trainers nearly always converge by then
 
 
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     """One fit on one core, to within a factor of a few."""
-    rows, drivers = len(dataset.panel), len(dataset.panel.driver_names)
-    series = len(dataset.panel.first_rows)
-    if recipe.family == "svr":
-        seconds = 0.05 + 2e-9 * rows**2 * (drivers + 10) * (1 if recipe.svr.penalty and recipe.svr.gamma else 40)
-    elif recipe.is_random:
-        seconds = _network_seconds(recipe, rows, drivers)
-    else:
-        seconds = series * (0.02 if recipe.family == "gompertz" else 1e-4) + 2e-10 * rows * (drivers + 1) ** 2
+    rows, drivers = dataset.panel.drivers.shape
+    seconds = _method_seconds(recipe, rows, drivers, series=len(dataset.panel.first_rows))
+    seconds += 2e-8 * (rows + min(rows, MOST_ROWS) * drivers) * (drivers + 1)  # scoring, and the drivers' impacts
     screening_seeds, sizing_seeds = seeds_for_choices(recipe)
     searches = recipe.family == "bp" and (recipe.network.hidden == "search" or (recipe.screens and recipe.miv.resize))
     sizings = (1 + (recipe.screens and recipe.network.hidden == "search")) * searches
     return seconds * (1 + recipe.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED)
+
+
+def _method_seconds(recipe: Recipe, rows: int, drivers: int, series: int) -> float:
+    match recipe.family, recipe.form:
+        case "auto", "levels":
+            networks = 1.5e-4 * min(rows, ensemble_members.MAX_NETWORK_ROWS) + 1e-5 * min(rows, _SWARM_ROWS) * drivers
+            radial = 3e-7 * min(rows, ensemble_members.MAX_RADIAL_ROWS) ** 2
+            weights = min(ensemble_members.MAX_HIDDEN_WEIGHTS, 10 * (drivers + 2))
+            return 0.02 + networks + radial + _ENSEMBLE_NETWORKS * _search_seconds(recipe, rows, weights)
+        case "auto", _:
+            read = min(drivers, screening.MAX_DRIVERS)
+            filtering = 1e-4 * series + 5e-4 * min(series, 30) + 2e-7 * rows * (read + 5)
+            return filtering + _network_seconds(recipe, rows, read) / 2
+        case "bp", _:
+            return _network_seconds(recipe, rows, drivers)
+        case "svr", _:
+            searching = 0 if recipe.svr.penalty and recipe.svr.gamma else 1.5e-3 * min(rows, svr.MAX_SEARCH_ROWS)
+            return 0.01 + searching + 2e-8 * rows**2 * (drivers + 20)
+        case _:
+            return series * _SERIES_SECONDS.get(recipe.family, 1e-5) + 2e-10 * rows * (drivers + 1) ** 2
 
 
 def _weights(recipe: Recipe, drivers: int) -> int:
@@ -46,16 +67,20 @@ def _weights(recipe: Recipe, drivers: int) -> int:
     return (nodes + 1) * (drivers + 5)
 
 
+def _search_seconds(recipe: Recipe, rows: int, weights: int) -> float:
+    if not recipe.optimiser:
+        return 0
+    each = 3e-10 * weights * (min(rows, _SWARM_ROWS) + 20)
+    return each * evaluations(recipe.optimiser, recipe.swarm) + 1e-5 * recipe.swarm.iterations
+
+
 def _network_seconds(recipe: Recipe, rows: int, drivers: int) -> float:
     weights, training = _weights(recipe, drivers), recipe.training
-    searching = 0.0
-    if recipe.optimiser:
-        each = 3e-10 * weights * (min(rows, _SWARM_ROWS) + 20)
-        searching = each * evaluations(recipe.optimiser, recipe.swarm) + 1e-5 * recipe.swarm.iterations
+    searching = _search_seconds(recipe, rows, weights)
     if training.algorithm == "momentum":
         return searching + training.epochs * (2e-5 + 2e-9 * rows * weights)
     epoch = 2e-5 + 5e-11 * rows * weights * min(rows, weights) + 2e-10 * min(rows, weights) ** 3
-    return searching + min(training.epochs, _USUAL_EPOCHS) * epoch / (10 if recipe.family == "auto" else 2)
+    return searching + min(training.epochs, _USUAL_EPOCHS) * epoch / 2
 
 
 def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
@@ -64,8 +89,11 @@ def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) ->
 
 def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
     rows, drivers = dataset.panel.drivers.shape
-    copies = 4 * _count_fits(schemes) * (1 + recipe.screens * seeds_for_choices(recipe)[0])
-    return 8 * rows * (drivers + 5) * copies
+    numbers_each = 3 * (drivers + 5)
+    if recipe.is_random and recipe.form == "changes":
+        numbers_each += 4 * (5 + (min(drivers, screening.MAX_DRIVERS) if recipe.family == "auto" else drivers))
+    fits = _count_fits(schemes) * (1 + recipe.screens * seeds_for_choices(recipe)[0])
+    return _WORKING_BYTES + 8 * rows * numbers_each * fits
 
 
 def _count_fits(schemes: list[Scheme]) -> int:

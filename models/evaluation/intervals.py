@@ -15,6 +15,7 @@ TAIL_FREEDOM = 3  # forecast errors have heavy tails: assume Student's t with at
 PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1
 PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
 LARGEST_LOG_ERROR = 2.0
+FROZEN_ERROR = 0.01  # of the level, one step ahead
 
 
 class Calibration(Frozen):
@@ -73,6 +74,8 @@ def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: b
         return np.append(scale, scale.mean()) if looks_ahead else np.full(groups + 1, scale[0])
 
     scale = scale_of(errors)
+    if looks_ahead:
+        scale[:-1] = np.maximum(scale[:-1], _frozen_scales(panel, in_logs=in_logs))
     projection_scale = np.zeros_like(scale)
     if guesses.projected_drivers is not None and len(errors):
         shifts = np.nan_to_num(_distance(guesses.projected_drivers[usable], predicted, in_logs=in_logs), posinf=0)
@@ -116,6 +119,12 @@ def _volatility(panel: Panel, *, in_logs: bool) -> Floats:
     # The usual change uses up one change; a quarter of its size stands in, so that one change alone has a spread.
     volatility: Floats = (surprises + np.abs(usual) / 4) / counts
     return np.maximum(volatility, volatility.mean() / 10 if in_logs else 0) + 1e-150
+
+
+def _frozen_scales(panel: Panel, *, in_logs: bool) -> Floats:
+    """A series that has never moved shows no error, and yet it may move. Zero for the others."""
+    low, high = (extreme.reduceat(panel.target, panel.first_rows) for extreme in (np.minimum, np.maximum))
+    return np.where(low == high, FROZEN_ERROR * (1 if in_logs else np.abs(high)), 0)
 
 
 def _growth(errors: Floats, elapsed: Floats) -> float:

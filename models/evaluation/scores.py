@@ -152,7 +152,7 @@ def baseline_warnings(evaluation: Evaluation) -> list[Notice]:
         rivals = [(error, name) for error, name in zip(errors, evaluation.baselines, strict=True) if error is not None]
         # Rounding noise on a series that every method gets right is no defeat.
         if own is not None and rivals and (best := min(rivals))[0] < own * (1 - 1e-6) - 1e-12:
-            given = f" with {drivers.replace('_', ' ')}" if evaluation.projected_drivers else ""
+            given = f", with {drivers.replace('_', ' ')}" if evaluation.projected_drivers else ""
             message = (
                 f"The baseline `{best[1]}` did better on {evaluation.description}{given}: "
                 f"{evaluation.metric.upper()} {shown.format(best[0])} against this model's {shown.format(own)}."

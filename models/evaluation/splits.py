@@ -52,7 +52,8 @@ def rolling_origins(dataset: Dataset) -> Scheme:
             splits.append(split)
         if len(splits) == ORIGINS:
             break
-    description = f"{len(splits)} rolling origins, each forecasting up to {horizon} steps ahead"
+    origins = "1 rolling origin," if len(splits) == 1 else f"{len(splits)} rolling origins, each"
+    description = f"{origins} forecasting up to {horizon} steps ahead"
     return Scheme("rolling", description, splits[::-1], looks_ahead=True)
 
 
@@ -69,18 +70,22 @@ def folds(dataset: Dataset, count: int, seed: int) -> Scheme:
 def holdout(dataset: Dataset, count: int, *, in_file_order: bool) -> Scheme:
     timed = dataset.timeline is not None
     if in_file_order or not timed:
-        fitted, what = _before_last(dataset.file_rows, count), "rows of the file"
+        fitted, what = _before_last(dataset.file_rows, count), f"{_counted(count, 'row')} of the file"
         split = _split(dataset, fitted, ~fitted) if fitted.sum() >= MIN_FITTED_ROWS else None
     else:
-        fitted, what = _before_last(dataset.panel.time, count), "times"
+        fitted, what = _before_last(dataset.panel.time, count), _counted(count, "time")
         split = _forward_split(dataset, fitted, ~fitted)
     if split is None or not len(split.test):
         raise InputError(
             "too_few_rows",
-            f"Holding out the last {count} {what} must leave at least {MIN_FITTED_ROWS} rows to fit, "
+            f"Holding out the last {what} must leave at least {MIN_FITTED_ROWS} rows to fit, "
             "and a complete row of the same series to score.",
         )
-    return Scheme("holdout", f"the last {count} {what}, held out", [split], looks_ahead=timed)
+    return Scheme("holdout", f"the last {what}, held out", [split], looks_ahead=timed)
+
+
+def _counted(count: int, noun: str) -> str:
+    return noun if count == 1 else f"{count} {noun}s"
 
 
 def latest_fifth(time: Floats, seed: int, *, timed: bool) -> Mask:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from models.panel import Panel, Paths
 from models.schema import Array, Floats, Frozen
@@ -54,6 +55,9 @@ class Member(Frozen):
 
 class Fitted(Frozen):
     """What a method has learnt, as plain data. Each subclass has its own `kind`, which tags it in JSON."""
+
+    walks: ClassVar[bool] = False
+    """Whether it reaches a later time only by visiting every step on the way. Otherwise one point is a steady path."""
 
     @abstractmethod
     def bind(self, history: Panel) -> Forecaster:

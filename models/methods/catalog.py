@@ -54,6 +54,8 @@ class Method:
     """Refuses a table that the method cannot fit, and warns of one that it will fit badly."""
     steps_by_round: bool = False
     """Whether each row is an event, so that a backtest must visit the real rows and no points between them."""
+    library: str | None = None
+    """A module that is slow to import, and that `fit` imports on first use."""
 
 
 def _one_by_one(fit: Callable[[Panel, Recipe], Fitted]) -> Fit:
@@ -77,13 +79,17 @@ METHODS: dict[str, dict[Form, Method]] = {
         "levels": Method(ensemble.fit, ("effects",)),
     },
     "bp": {"changes": Method(change_network.fit, ("changes",)), "levels": Method(level_network.fit)},
-    "svr": {"levels": Method(svr.fit, ("svr",))},
+    "svr": {"levels": Method(svr.fit, ("svr",), library="sklearn.svm")},
     "linear": {"levels": Method(_one_by_one(fit_linear))},
     "naive": {"changes": _STRAIGHT_LINE},
     "drift": {"changes": _STRAIGHT_LINE},
     "last-change": {"changes": _STRAIGHT_LINE},
     "gm11": {"changes": Method(_one_by_one(fit_gm11), (), _no_drivers, check_gm11)},
-    "gompertz": {"changes": Method(_one_by_one(fit_gompertz), ("gompertz",), gompertz_drivers, check_gompertz)},
+    "gompertz": {
+        "changes": Method(
+            _one_by_one(fit_gompertz), ("gompertz",), gompertz_drivers, check_gompertz, library="scipy.optimize"
+        )
+    },
     "contract": {
         "changes": Method(
             _one_by_one(fit_contract), ("rule", "indices"), contract_drivers, check_contract, steps_by_round=True

@@ -16,6 +16,8 @@ JUMPY_INDEX = 0.25  # a price index seldom moves this much in a typical round; i
 
 
 class Contract(Fitted):
+    walks = True
+
     kind: Literal["contract"] = "contract"
     rule: FareRule
     indices: Literal["levels", "changes_pct"]

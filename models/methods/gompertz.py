@@ -19,6 +19,8 @@ MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest
 class Gompertz(Fitted):
     """Arrays hold one value for each series. Income is measured from `income_start`."""
 
+    walks = True
+
     kind: Literal["gompertz"] = "gompertz"
     income: str | None
     """Time, when null."""

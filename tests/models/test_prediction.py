@@ -120,3 +120,32 @@ def test_a_damaged_export_is_refused(model, damage):
     damage(export)
     with pytest.raises(InputError, match="not a usable swarmcast model"):
         import_model(json.dumps(export).encode())
+
+
+@pytest.mark.parametrize("count", [1, 5, 1000])
+@pytest.mark.parametrize("cell", [True, False, "1", [1], float("nan"), float("inf"), -1e101, 10**400])
+def test_one_bad_cell_is_found_among_any_number(model, count, cell):
+    columns = {name: [value] * count for name, value in ROW.items()}
+    columns["noise"] = [1.0] * (count - 1) + [cell]
+    with pytest.raises(InputError) as refusal:
+        model.predict(columns)
+    assert (refusal.value.code, list(refusal.value.rows)) == ("not_a_number", [count])
+
+
+def test_an_earlier_request_leaves_no_trace_in_the_next():
+    model = trained({"round": [*range(-5, 1)], "y": [1, 2, 4, 5, 7, 8]}, method="drift", time="round")
+    first = model.predict_rows([{"round": 1}])
+    first.warnings.append("the caller's own")
+    assert "the caller's own" not in model.predict_rows([{"round": 1}]).warnings
+    assert model.predict_rows([{"round": 1}], level=0.95).upper > first.upper
+    assert repr(model.predict_rows([{"round": 1.0}]).times) == "[1.0]"
+    for time in (True, [1], {}):
+        with pytest.raises(InputError, match="finite number"):
+            model.predict_rows([{"round": time}])
+
+
+def test_a_frozen_target_still_gets_an_interval():
+    model = trained({"year": [*range(2000, 2012)], "y": [3.0] * 12})
+    answer = model.predict_rows([{"year": 2012}, {"year": 2016}])
+    assert answer.value == pytest.approx(3)
+    assert 3.03 < answer.upper[0] < answer.upper[1] < 3.3
