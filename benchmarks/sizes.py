@@ -1,0 +1,137 @@
+"""Jobs of many sizes, each in a new process, beside what `models.workload` estimates for them."""
+
+import os
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from multiprocessing import get_context
+
+import psutil
+
+from benchmarks.measuring import ONE_THREAD, Figures, duration, megabytes, peak_bytes
+from benchmarks.tables import series_table, spec_for, table_without_time
+from models.errors import InputError
+from models.model import dump_model
+from models.problem import Problem, pose
+from models.spec import Spec
+from models.table import Column, Table
+from models.training import train
+from models.workload import MAX_MEMORY_BYTES, training_bytes, training_seconds
+
+CAP_BYTES = MAX_MEMORY_BYTES + 2**30  # the estimate leaves out the interpreter, its libraries and the table itself
+
+
+@dataclass(frozen=True)
+class Job:
+    groups: int | None
+    """None for a table without time."""
+    rows: int
+    drivers: int
+    settings: dict = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        shape = "no time" if self.groups is None else f"{self.groups:,} series"
+        settings = " ".join(
+            str(value) if name == "method" else f"{name}={value}" for name, value in self.settings.items()
+        )
+        return f"{settings or 'auto'}: {self.rows:,} x {self.drivers}, {shape}"
+
+    def pose(self) -> Problem:
+        if self.groups is None:
+            cells = table_without_time(rows=self.rows, drivers=self.drivers)
+        else:
+            cells = series_table(groups=self.groups, length=self.rows // self.groups, drivers=self.drivers)
+        types = {"group": "text", "time": "integer"}
+        table = Table(tuple(Column(name, types.get(name, "number"), values) for name, values in cells.items()))
+        return pose(table, Spec(**spec_for(cells), **self.settings))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    estimated_seconds: float
+    seconds: float
+    estimated_bytes: float
+    added_bytes: int
+    """The peak, less the memory in use once the table was read."""
+
+
+def _run(job: Job) -> Outcome:
+    import scipy.special  # noqa: F401
+    import sklearn.svm  # noqa: F401
+
+    problem, process = job.pose(), psutil.Process()
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+    before, started = process.memory_info().rss, time.process_time()
+    dump_model(train(problem))
+    seconds, sized = time.process_time() - started, (problem.recipe, problem.dataset, problem.schemes)
+    return Outcome(training_seconds(*sized), seconds, training_bytes(*sized), peak_bytes([process]) - before)
+
+
+def run_apart(job: Job) -> Outcome:
+    os.environ.update(ONE_THREAD)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_run, job).result()
+
+
+def tabulate(jobs: list[Job]) -> Figures:
+    outcomes = {str(job): run_apart(job) for job in jobs}
+    columns = {
+        "estimated time": lambda outcome: duration(outcome.estimated_seconds),
+        "true time": lambda outcome: duration(outcome.seconds),
+        "estimated memory": lambda outcome: megabytes(outcome.estimated_bytes),
+        "true memory": lambda outcome: megabytes(outcome.added_bytes),
+    }
+    return {title: {job: shown(outcome) for job, outcome in outcomes.items()} for title, shown in columns.items()}
+
+
+def measure_growth() -> Figures:
+    figures: Figures = {}
+    for rows in (25_000, 50_000, 100_000, 200_000):
+        shapes = {"one series": 1, "series of 100 rows": rows // 100, "no time": None}
+        figures[f"{rows:,} rows"] = {
+            name: megabytes(run_apart(Job(groups, rows, 5)).added_bytes) for name, groups in shapes.items()
+        }
+    return figures
+
+
+def check_estimates() -> Figures:
+    def method(name: str, **settings: object) -> dict:
+        return {"method": name, **settings}
+
+    return tabulate(
+        [
+            *(Job(*shape) for shape in [(1, 100_000, 5), (1000, 100_000, 5), (30, 900, 100), (5000, 50_000, 10)]),
+            *(Job(None, *shape) for shape in [(200, 5), (2000, 12), (100_000, 5), (2000, 100)]),
+            Job(1000, 100_000, 5, method("pso-bp")),
+            Job(30, 900, 100, method("pso-bp")),
+            Job(30, 900, 10, method("miv-ssa-bp")),
+            Job(None, 20_000, 5, method("pso-bp")),
+            Job(None, 2000, 50, method("pso-bp")),
+            Job(None, 2000, 10, method("bp", training={"algorithm": "momentum"})),
+            Job(1, 30, 8, {"preset": "subway-fare-paper"}),
+            Job(None, 1000, 5, method("svr")),
+            *(Job(1000, 100_000, 5, method(name)) for name in ("linear", "miv-linear", "drift", "gm11")),
+            Job(None, 20_000, 200, method("linear")),
+            Job(200, 6000, 1, method("gompertz")),
+            Job(200, 6000, 1, method("contract", rule={"weights": {"driver_1": 1}, "constant_pct": 0})),
+        ]
+    )
+
+
+def largest_accepted(job: Job) -> Job:
+    """With as many folds as the limits allow."""
+    for folds in range(100, 1, -7):
+        tried = replace(job, settings=job.settings | {"folds": folds})
+        try:
+            tried.pose()
+        except InputError as refusal:
+            if refusal.code != "job_too_large":
+                raise
+        else:
+            return tried
+    raise AssertionError(f"{job} is refused at any number of folds")
+
+
+def try_limits() -> Figures:
+    return tabulate([largest_accepted(Job(None, 100_000, 50, {"method": "linear"})), Job(10_000, 500_000, 10)])
