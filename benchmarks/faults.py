@@ -163,7 +163,8 @@ def audit(deployment: Deployment, accepted: list[str]) -> tuple[Counter[str], di
         "lost": sum(job_id not in due or results[job_id] < due[job_id] for job_id in accepted),
         "finished twice": sum(max(results[job_id], logged[job_id]) > once for job_id, once in due.items()),
         "accepted twice": len({job.id for job in jobs} - set(accepted)),
-        "answered differently": answers.total() - max(answers.values()),  # every training has the same seed
+        "answered differently": answers.total() - max(answers.values(), default=0),  # all have the same seed
+        "failed with a live worker": sum(job.error["code"] != "worker_lost" for job in jobs if job.error),
     }
 
 

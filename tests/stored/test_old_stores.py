@@ -12,7 +12,9 @@ FIXTURES = sorted(Path(__file__).parent.glob("schema-*"))
 def assert_answers(service, model, expected):
     reply = service.http.post("/predict", json={"model": model, "rows": expected["rows"]})
     assert reply.status_code == 200, reply.text
-    assert reply.json()["predictions"] == [pytest.approx(row, rel=1e-9) for row in expected["predictions"]]
+    for given, stored in zip(reply.json()["predictions"], expected["predictions"], strict=True):
+        numbers = {key: pytest.approx(stored[key], rel=1e-9) for key in ("value", "lower", "upper")}
+        assert given == stored | numbers
 
 
 def test_the_first_schema_has_a_fixture():
