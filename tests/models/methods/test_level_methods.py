@@ -183,7 +183,9 @@ def test_the_ensemble_learns_a_table_longer_than_any_member_takes(monkeypatch):
     assert np.abs(predict(fit("auto", panel), panel, NEW) - rule(NEW)).max() < 0.06
 
 
-def test_an_ensemble_can_be_recomputed_from_its_json():
+def test_an_ensemble_can_be_recomputed_from_its_json(monkeypatch):
+    monkeypatch.setattr(ensemble, "EQUAL_SHARES_ROWS", 1e9)  # so that every kind of part has a share
+
     def lines(warp, point):
         return np.interp(point, warp["knots"], warp["values"])
 
