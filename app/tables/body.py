@@ -8,6 +8,7 @@ from app.tables.cells import PERIODS, Kind
 from app.tables.layout import Layout, Line
 from app.tables.options import SkippedRows
 from app.tables.text import Grid, Raw, tidy
+from models.errors import Notice, listing
 
 Reason = Literal["title", "header", "note", "total", "other_table"]
 
@@ -34,6 +35,23 @@ class Body:
                 runs.append(SkippedRows(first=index + 1, last=index + 1, reason=reason))
         return runs
 
+    def warnings(self, grid: Grid, layout: Layout) -> list[Notice]:
+        """About the skipped rows that a user may have meant as data."""
+        found = []
+        if other := [index + 1 for index, reason in self.skipped.items() if reason == "other_table"]:
+            message = f"Another table seems to start in row {other[0]}, and was not read. Set `header_row` to read it."
+            found.append(Notice("other_table", message))
+        doubtful = [
+            index + 1
+            for index, reason in sorted(self.skipped.items())
+            if reason == "total"
+            or (reason == "header" and grid[index] != grid[layout.header.start])
+            or (reason == "note" and layout.shape.fit(Line(index, grid[index]))[0])
+        ]
+        if doubtful:
+            found.append(Notice("rows_left_out", f"Left out as totals, units or notes: row {listing(doubtful)}."))
+        return found
+
 
 def find_body(grid: Grid, layout: Layout) -> Body:
     body, values = Body(), sorted(layout.shape.values)
@@ -59,7 +77,8 @@ def find_body(grid: Grid, layout: Layout) -> Body:
         line = Line(index, row)
         if not line.kinds:
             continue
-        reason = _why_not_data(line, layout, started=bool(body.indices), last=at == end - 1)
+        follows_data = body.indices[-1:] == [index - 1]
+        reason = _why_not_data(line, layout, started=bool(body.indices), follows_data=follows_data, last=at == end - 1)
         if reason is None:
             body.indices.append(index)
         elif reason == "other_table":
@@ -97,7 +116,7 @@ def _footer_start(grid: Grid, filled: list[int], layout: Layout) -> int:
     return end
 
 
-def _why_not_data(line: Line, layout: Layout, *, started: bool, last: bool) -> Reason | None:
+def _why_not_data(line: Line, layout: Layout, *, started: bool, follows_data: bool, last: bool) -> Reason | None:
     shape = layout.shape
     cells = [tidy(cell) for cell in line.cells]
     if list(filter(None, cells)) == list(filter(None, layout.names)):
@@ -111,7 +130,9 @@ def _why_not_data(line: Line, layout: Layout, *, started: bool, last: bool) -> R
             return "total"
     if right:
         return None
-    if wrong > 1 and 2 * wrong > len(shape.values):
-        return "other_table" if started else "header"
+    if not started and wrong > 1:
+        return "header"
+    if wrong > 1 and 2 * wrong > len(shape.values) and not follows_data:
+        return "other_table"
     is_lone_text = len(line.kinds) == 1 and line.where(Kind.TEXT) and sum(map(bool, layout.names)) > 1
     return "note" if is_lone_text else None

@@ -27,7 +27,8 @@ _MISSING_SIGN = re.compile(
 )
 # In a column of text these are ordinary values: NA is Namibia, and N a subway line.
 _MISSING_WORDS = {"na", "nan", "nat", "nd", "null", "none", "missing", "not available", "x", "n", "u"}
-_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]{1,3}|[0-9]{5,15}(?:\.[0-9]+)?")
+# 09.2020 counts as a number here, so that it is of one kind with 10.2020.
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]+|[0-9]{5,15}(?:\.[0-9]+)?")
 
 
 def is_missing_sign(text: str) -> bool:

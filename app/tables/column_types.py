@@ -15,7 +15,9 @@ from models.errors import InputError, Notice, listing
 from models.table import Cell, Column, name_key
 
 _MOST_STRAY = 0.2
-_CODE = re.compile(r"0\d{2,}")
+_MARKS: tuple[Mark, ...] = (".", ",")
+_CODE = re.compile(r"0\d+")
+_LABEL_NUMBER = re.compile(r"\d{1,4}")
 _DATE_NAME = re.compile(r"date|day|month|period|datum|日期|月份", re.IGNORECASE)
 _TRUTHS = {"true": 1, "false": 0}
 
@@ -111,7 +113,10 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
         days = {cell: day for cell, text in texts.items() if (day := parse_date(text))}
         if covers(list(days)) and len(days) >= len(figures):
             return _dates(raw, days, rows, typed)
-    if raw.numeric or (covers(list(figures)) and not _are_labels(texts, figures, counts)):
+    # Short whole numbers among words may be names, as of bus routes. Other figures are measurements.
+    measured = any(not _LABEL_NUMBER.fullmatch(tidy(cell)) for cell in figures)
+    mostly_figures = covers(list(figures)) or (measured and 2 * sum(counts[cell] for cell in figures) >= held)
+    if raw.numeric or (mostly_figures and not _are_labels(texts, figures, counts)):
         return _Figures(raw, None, figures)
     if 2 * sum(counts[cell] for cell in (*texts, *real) if cell in figures or texts[cell][0].isdigit()) > held:
         message = f"{raw.name!r} is kept as text: it holds codes, or numbers mixed with words. It cannot be a driver."
@@ -123,7 +128,8 @@ def _are_labels(texts: dict[str, str], figures: dict[Raw, Figure], counts: Count
     """Codes such as 007; or lines 1, 2 and A, where the words recur just as the numbers do."""
     words = [cell for cell in texts if cell not in figures]
     recurring = bool(words) and min(counts[cell] for cell in (*words, *figures)) > 1
-    return recurring or any(_CODE.fullmatch(text) for text in texts.values())
+    padded = any(_CODE.fullmatch(text) for text in texts.values())
+    return (recurring or padded) and all(tidy(cell).isdigit() or not isinstance(cell, str) for cell in figures)
 
 
 def _text(raw: RawColumn) -> Column:
@@ -170,6 +176,11 @@ def _assume_mark(figures: _Figures, rows: Sequence[int], delimiter: str | None) 
     cell = figures.doubtful
     if cell is None or delimiter == "," or ("," not in str(cell) and delimiter != ";"):
         return "."
+    if real := [abs(cell) for cell in figures.by_cell if not isinstance(cell, str)]:
+        # The two readings of "1,234 [p]" differ a thousandfold, so a workbook's real numbers beside it tell.
+        sizes = {mark: abs(figures.by_cell[cell].under(mark) or 0) for mark in _MARKS}
+        if len(near := [mark for mark in _MARKS if min(real) / 10 <= sizes[mark] <= max(real) * 10]) == 1:
+            return near[0]
     name, row = figures.raw.name, rows[figures.raw.cells.index(cell)]
     message = f"{cell!r} in row {row} of {name!r} could hold thousands or decimals. Set `decimal` to `.` or `,`."
     raise InputError("ambiguous_decimal", message, rows=[row], columns=[name])

@@ -46,7 +46,7 @@ class Shape:
             return frozenset(column for column, count in ayes.items() if count >= noes[column])
 
         values = mostly(VALUES, (Kind.TEXT,))
-        dates = values & mostly((Kind.DATE,), (Kind.NUMBER, Kind.YEAR))
+        dates = values - mostly((Kind.NUMBER, Kind.YEAR), (Kind.DATE,))
         return cls(values, dates, values & mostly(PERIODS, (Kind.NUMBER,)))
 
     def fit(self, line: Line) -> tuple[int, int]:
@@ -123,7 +123,20 @@ def _names_periods(line: Line, below: list[Line]) -> bool:
         return True
     beneath = Counter(other.kinds.get(column) for other in below[:10] for column in columns)
     other_values = [column for column in line.where(Kind.NUMBER) if column < columns[0]]
-    return not other_values and beneath[Kind.NUMBER] > sum(beneath[kind] for kind in PERIODS)
+    return not other_values and beneath[Kind.NUMBER] >= max(1, sum(beneath[kind] for kind in PERIODS))
+
+
+def _heads(names: Line, line: Line) -> bool:
+    """Whether `names` has a name of its own for each of the line's cells, bar a label in the margin."""
+    columns = [column for column in line.kinds if column in names.kinds or column > min(line.kinds)]
+    found = {tidy(names.cells[column]).casefold() for column in columns if column in names.kinds}
+    return len(found) == len(columns) > 0
+
+
+def _is_units(line: Line, above: Line, below: list[Line]) -> bool:
+    """A row under a whole header that could not replace it, as its cells repeat or are fewer."""
+    is_whole = line.index == above.index + 1 and bool(below) and _heads(above, below[0])
+    return is_whole and (len(line.kinds) < len(above.kinds) or not _heads(line, below[0]))
 
 
 def _find_header(lines: list[Line], shape: Shape) -> Line:
@@ -138,12 +151,17 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
         named = shape.values.intersection(words)
         started = bool(candidates and candidates[-1][1])
         is_wide = 2 * len(line.kinds) >= len(shape.values) and (len(line.kinds) > 1 or len(shape.values) == 1)
-        if not started and is_wide and _names_periods(line, lines[at + 1 :]):
+        above = lines[candidates[-1][0]] if candidates and not started else None
+        # Right under a whole header, 1950 and 2010 are values.
+        headed = above is not None and line.index - above.index <= 2 and _heads(above, line)
+        if not started and is_wide and not headed and _names_periods(line, lines[at + 1 :]):
             candidates.append((at, []))
         elif shape.is_data(line) or (candidates and shape.fit(line)[0] and line.index == lines[at - 1].index + 1):
             if candidates:
                 candidates[-1][1].append(line)
-        elif named and _could_be_names(line, lines[at + 1 : at + 2], shape):
+        elif above and _is_units(line, above, lines[at + 1 : at + 2]):
+            continue
+        elif named and _could_be_names(line, lines[at + 1 : at + 2]):
             candidates.append((at, []))
     longest = max((len(data) for _, data in candidates), default=0)
     # One or two lines of data before a long table are its preamble, such as `Year:, 2020`.
@@ -157,7 +175,7 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
     return lines[at]
 
 
-def _could_be_names(line: Line, following: list[Line], shape: Shape) -> bool:
+def _could_be_names(line: Line, following: list[Line]) -> bool:
     """A lone cell is a title or a heading, unless the table is that narrow or it is over a later column."""
     if len(line.kinds) > 1:
         return bool(line.where(Kind.TEXT)) or all(str(cell).strip().isalpha() for cell in line.cells if cell)

@@ -27,9 +27,7 @@ def read_file(content: bytes, options: ReadingOptions = DEFAULT_OPTIONS) -> Read
         raise InputError("empty_table", "The file has a header, but no rows of data under it.")
     if how["format"] == "text" and layout.names:
         warnings += _check_row_lengths(grid, layout, body)
-    if other := [index + 1 for index, reason in body.skipped.items() if reason == "other_table"]:
-        message = f"Another table seems to start in row {other[0]}, and was not read. Set `header_row` to read it."
-        warnings.append(Notice("other_table", message))
+    warnings += body.warnings(grid, layout)
 
     steps = []
     raws, periods = _raw_columns(grid, layout, body, warnings)
@@ -126,7 +124,8 @@ def _raw_columns(grid: Grid, layout: Layout, body: Body, warnings: list[Notice])
     if left_out:
         # A total or a change over all the years would hand every row its own future.
         warnings.append(Notice("columns_left_out", f"Left out, as they stand among the periods: {listing(left_out)}."))
-    if values and labels and name_key(labels[0].name) in ("time", "time_period") and 0 in body.headings:
+    corner = name_key(labels[0].name) if values and labels else None
+    if 0 in body.headings and (corner in ("time", "time_period") or (corner == "label" and len(body.headings) == 1)):
         labels[0] = replace(labels[0], name=body.headings.pop(0))  # Eurostat names the labels in the row below
     check_size(len(rows), len(labels) + len(values))
     return [*labels, *values], [raw.name for raw in values]

@@ -62,6 +62,8 @@ def periods_to_rows(
             "A period heads more than one column, so the header must go on in another row. "
             "Set `header_row` and `header_rows` to join the rows.",
         )
+    order = sorted(range(len(values)), key=lambda at: str(periods.values[at]))  # oldest first
+    periods, values = replace(periods, values=[periods.values[at] for at in order]), [values[at] for at in order]
     count, rows = len(values), len(values[0].values)
     check_size(rows * count, len(labels) + 2, "With its periods as rows, the table")
     reserved = (periods.name, "value")

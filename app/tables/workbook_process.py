@@ -1,7 +1,7 @@
 """The program that opens one workbook: its bytes on standard input, JSON lines on standard output.
 
-The parser allocates every cell between a sheet's corners, and ends the process when it cannot. So it runs here, with a
-cap on memory, and not in the service. This file imports nothing of swarmcast, to start quickly.
+The parser allocates every cell between a sheet's corners, up to gigabytes, and ends the process when it cannot. So it
+runs here, with a cap on memory. This file imports nothing of swarmcast, to start quickly.
 """
 
 import io
@@ -66,7 +66,8 @@ def main() -> None:
         for message in _messages(sys.stdin.buffer.read(), request["sheet"], request["cells"]):
             print(json.dumps(message))
     except CalamineError as error:
-        print(json.dumps({"error": "password" if isinstance(error, PasswordError) else "damaged"}))
+        fault = "extent" if "limit exceeded" in str(error) else "damaged"
+        print(json.dumps({"error": "password" if isinstance(error, PasswordError) else fault}))
 
 
 if __name__ == "__main__":
