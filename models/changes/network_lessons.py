@@ -11,7 +11,7 @@ from models.changes.series import ratio
 from models.changes.steps import Steps
 from models.network.architecture import Network
 from models.network.lesson import Lesson
-from models.schema import Floats
+from models.schema import Floats, Ints
 from models.spec import ChangeSettings
 
 HIDDEN_STRENGTH, OUTPUT_STRENGTH, BIAS_STRENGTH = 3.0, 30.0, 300.0
@@ -29,43 +29,50 @@ class Course:
     unit: Floats  # (series,) divides the inputs and the target
     driver_gain: Floats  # (lessons, drivers) multiplies a driver's inputs
     steadiness: Floats  # (lessons,) 1 where elasticities hold as the level rises, 0 where they fade with the trend
+    clarity: float  # of the plain rule that the prior was read from
 
 
 def plan_course(steps: Steps, network: Network, settings: ChangeSettings, directions: Floats, seed: int) -> Course:
-    panel = steps.panel
+    panel, series = steps.panel, steps.panel.series
     own_unit = steps.typical_rate(steps.calm_change)
     unit = own_unit + settings.pooling * POOL_SHARE * (own_unit.mean() - own_unit) * (own_unit > 0)
     age = panel.time.max() - panel.time if settings.pooling else steps.age
-    weights = np.minimum(steps.elapsed, 1) * settings.decay**age * (panel.position > 1) * (unit[panel.series] > 0)
-    start, lasts = momentum(steps), persistence(len(directions))
+    weights = np.minimum(steps.elapsed, 1) * settings.decay**age * (panel.position > 1) * (unit[series] > 0)
     max_rows = int(np.clip(MAX_EPOCH_WORK / network.size**2, MIN_ROWS, MAX_ROWS))
-    lean, signs = steps.lean(directions), _signs(network, directions)
+    everything = np.split(np.arange(len(panel)), [] if settings.pooling else panel.first_rows[1:])
+    lesson_rows = [_latest(steps, rows[weights[rows] > MIN_WEIGHT], max_rows) for rows in everything]
+
     rule = find_rule(steps, directions, settings.pooling)
     # A jump that the rule explains is no break.
     change = steps.calm_change + rule.clarity * (steps.change * steps.discount - steps.calm_change)
+    gains = [_gain(steps.driver_rate[rows] / unit[series[rows], None]) for rows in lesson_rows]
+    priors = [linear_prior(gain, steps.lean(directions), steps.count // len(gains), rule) for gain in gains]
 
-    lessons, gains, steadinesses = [], [], []
-    for rows in np.split(np.arange(len(panel)), [] if settings.pooling else panel.first_rows[1:]):
-        rows = rows[weights[rows] > MIN_WEIGHT]
-        # Time order, with ties broken by value, so that the numbering of the groups has no effect.
-        rows = rows[np.lexsort((steps.change[rows], panel.time[rows]))][-max_rows:]
-        elapsed, row_unit = steps.elapsed[rows], unit[panel.series[rows]]
-        inputs = inputs_at(start[rows - 1], lasts, elapsed[:, None], steps.driver_change[rows]) / row_unit[:, None]
-        rates = steps.driver_rate[rows] / row_unit[:, None]
-        gain = np.sqrt(ratio(np.array(float(len(rows))), (rates**2).sum(axis=0)))
-        target = change[rows] / elapsed / row_unit
-        examples = Examples(inputs * input_gains(gain), target, weights[rows])
+    def examples(seen: Steps) -> list[Examples]:
+        start, lasts, found = momentum(seen), persistence(len(directions)), []
+        for rows, gain in zip(lesson_rows, gains, strict=True):
+            elapsed, row_unit = seen.elapsed[rows], unit[series[rows]]
+            inputs = inputs_at(start[rows - 1], lasts, elapsed[:, None], seen.driver_change[rows])
+            inputs *= input_gains(gain) / row_unit[:, None]
+            found.append(Examples(inputs, change[rows] / elapsed / row_unit, weights[rows]))
+        return found
 
-        prior = linear_prior(gain, lean, steps.count if settings.pooling else 1, rule)
-        steadiness = judge_steadiness(
-            examples, steps.discount[rows], prior, steps.fading_odds[panel.series[rows]].sum() / max(1, len(rows))
-        )
-        steadiness = max(steadiness, rule.clarity)
-        examples = examples.discounted(steps.discount[rows] ** steadiness)
-        lessons.append(_lesson(network, examples, prior, signs, seed))
-        gains.append(gain)
-        steadinesses.append(steadiness)
-    return Course(lessons, unit, np.array(gains), np.array(steadinesses))
+    odds = steps.fading_odds.reshape(len(gains), -1).mean(axis=1)
+    rivals = zip(examples(steps), examples(steps.steadied(np.ones(1))), priors, odds, strict=True)
+    steadiness = np.maximum([judge_steadiness(*each) for each in rivals], rule.clarity)
+    signs, chosen = _signs(network, directions), examples(steps.steadied(steadiness))
+    lessons = [_lesson(network, *each, signs, seed) for each in zip(chosen, priors, strict=True)]
+    return Course(lessons, unit, np.array(gains), steadiness, rule.clarity)
+
+
+def _latest(steps: Steps, rows: Ints, count: int) -> Ints:
+    """In time order, with ties broken by value, so that the numbering of the groups has no effect."""
+    return rows[np.lexsort((steps.change[rows], steps.panel.time[rows]))][-count:]
+
+
+def _gain(rates: Floats) -> Floats:
+    """What brings each column to a root mean square of 1. A driver that never moved gets 0."""
+    return np.sqrt(ratio(np.array(float(len(rates))), (rates**2).sum(axis=0)))
 
 
 def _lesson(network: Network, examples: Examples, prior: Prior, signs: Floats | None, seed: int) -> Lesson:

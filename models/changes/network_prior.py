@@ -1,10 +1,10 @@
 """What a network's linear path believes before it sees a table, and how that belief yields to evidence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from models.changes.network_inputs import TARGET_INPUTS, by_input
+from models.changes.network_inputs import by_input
 from models.changes.plain_rule import PlainRule
 from models.changes.series import ratio
 from models.schema import Floats
@@ -20,6 +20,7 @@ FIRST_NOISE = 0.03  # counted as one more row, so that an exact fit never remove
 EVIDENCE = 0.7  # the strengths follow the noise to this power
 POOL_POWER = 0.25  # series share their shocks, so a pool holds less evidence than its rows suggest
 TAIL_DEGREES = 10.0
+MAX_WITNESSES = 20  # more rows come from a pool, whose series are not independent
 HUBER = 0.6
 
 
@@ -28,12 +29,6 @@ class Examples:
     inputs: Floats  # (rows, inputs)
     target: Floats  # (rows,)
     weights: Floats  # (rows,)
-
-    def discounted(self, discount: Floats) -> "Examples":
-        """With each row's driver inputs multiplied by its discount."""
-        inputs = self.inputs.copy()
-        inputs[:, TARGET_INPUTS:] *= discount[:, None]
-        return replace(self, inputs=inputs)
 
 
 @dataclass(frozen=True)
@@ -75,8 +70,8 @@ def yield_to_evidence(examples: Examples, prior: Prior) -> tuple[Floats, float]:
     return strength, noise
 
 
-def judge_steadiness(examples: Examples, discount: Floats, prior: Prior, fading_odds: float) -> float:
-    """The probability that elasticities hold as the level rises."""
-    fading, steady = (yield_to_evidence(either, prior)[1] for either in (examples, examples.discounted(discount)))
-    log_odds = -fading_odds + min(float(examples.weights.sum()), 20) * np.log(fading / steady) / 2
+def judge_steadiness(fading: Examples, steady: Examples, prior: Prior, fading_odds: float) -> float:
+    """The probability that elasticities hold as the level rises, from the same rows seen either way."""
+    noise_ratio = yield_to_evidence(fading, prior)[1] / yield_to_evidence(steady, prior)[1]
+    log_odds = min(float(fading.weights.sum()), MAX_WITNESSES) * np.log(noise_ratio) / 2 - fading_odds
     return float(1 + np.tanh(log_odds / 2)) / 2

@@ -11,7 +11,7 @@ from models.schema import Floats, Ints
 
 MAX_LOG_CHANGE = 50.0  # keeps absurd drivers from overflowing
 
-Change = Callable[[Ints, Floats, Floats], tuple[Floats, Floats | float]]
+Change = Callable[[Ints, Floats, Floats], tuple[Floats, Floats]]
 """From origins (paths,), horizons (paths, points, 1) and the drivers' changes since the origin (paths, points,
 drivers), gives the target's change (paths, points) in two parts: a discounted one that saturates, and a steady one."""
 

@@ -1,6 +1,6 @@
 """A panel measured in changes that have no units, and the way back from a predicted change to a value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -113,6 +113,14 @@ class Steps:
         growth = means(rate, self.panel.series, self.count, self.elapsed * SIZE_MEMORY**self.age)
         odds: Floats = FADE_POWER * np.log(np.clip(growth / FAST_GROWTH, 0.3, 4))
         return odds
+
+    def steadied(self, steadiness: Floats) -> "Steps":
+        """With the drivers' changes discounted too, to a power: one for all series, or one for each.
+
+        At 1 an elasticity then holds at every level; at 0 it fades as the level rises.
+        """
+        power = np.broadcast_to(steadiness, self.count)[self.panel.series]
+        return replace(self, driver_change=self.driver_change * (self.discount**power)[:, None])
 
     def lean(self, directions: Floats) -> Floats:
         """The sign of each elasticity before any evidence: as declared, or else positive for a positive driver."""

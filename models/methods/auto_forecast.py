@@ -58,9 +58,9 @@ class AutoForecast(Fitted):
         learnt = self.network.change(steps, self.network_share)
         structural = self.structure.change(steps, 1 - self.network_share)
 
-        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats | float]:
-            saturating, steady = structural(origin, horizon, moved)
-            return saturating + learnt(origin, horizon, moved)[0], steady
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
+            first, second = learnt(origin, horizon, moved), structural(origin, horizon, moved)
+            return first[0] + second[0], first[1] + second[1]
 
         return roll(steps, change, None if self.drivers == list(range(count)) else np.array(self.drivers, np.intp))
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, StrictBool
 
-from models.changes.network_inputs import TARGET_INPUTS, count_inputs, input_gains, inputs_at, momentum, persistence
+from models.changes.network_inputs import count_inputs, input_gains, inputs_at, momentum, persistence
 from models.changes.network_lessons import plan_course
 from models.changes.rolling import Change, roll
 from models.changes.series import ratio
@@ -17,7 +17,7 @@ from models.network.architecture import Network
 from models.network.fitting import fit_networks
 from models.network.settings import Activation
 from models.panel import Panel
-from models.schema import Array, Count, Floats, Ints
+from models.schema import Array, Count, Floats, Ints, Number
 from models.spec import Recipe
 
 TOLERANCE = 1e-4
@@ -37,6 +37,8 @@ class ChangeNetwork(Fitted):
     """(networks, drivers) multiplies each driver's three inputs."""
     steadiness: Array
     """(networks,) 1 where elasticities hold as the level rises, 0 where they fade with the trend."""
+    clarity: Number = Field(ge=0, le=1)
+    """How clearly a plain rule explained the table. This share of a predicted change does not saturate."""
     trace: Trace
     """How the first network was found."""
 
@@ -56,22 +58,25 @@ class ChangeNetwork(Fitted):
         if (self.weights.shape, self.driver_gain.shape, self.steadiness.shape, self.unit.shape) != expected:
             raise ValueError("the network's arrays do not fit its history")
 
-        start, lasts = momentum(steps)[:, None], persistence(drivers)
+        start, lasts = momentum(steps.steadied(self.steadiness.clip(0, 1)))[:, None], persistence(drivers)
         gains = ratio(np.array([input_gains(gain) for gain in self.driver_gain]), self.unit[:, None])[series, None]
         steadiness = np.broadcast_to(self.steadiness.clip(0, 1), steps.count)[series]
-        gains[..., TARGET_INPUTS:] *= (steps.origin_discount**steadiness)[:, None, None]
-        output_unit = (self.unit * share)[series, None]
+        gains[..., len(lasts) :] *= (steps.origin_discount**steadiness)[:, None, None]
+        output_unit = (self.unit * share)[series]
+        saturating = (output_unit * (1 - self.clarity))[:, None]
+        steady = (output_unit * self.clarity / steps.origin_discount)[:, None]
         weights = self.weights[:, None]
         shared = network.layers(self.weights) if count == 1 else None
 
-        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, float]:
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
             inputs = inputs_at(start[origin], lasts, horizon, moved)
             inputs *= gains[origin]
             if shared is None:
                 rates = network.layers(weights[series[origin]]).predict(inputs)
             else:
                 rates = shared.predict(inputs.reshape(-1, network.inputs))
-            return rates.reshape(horizon.shape[:2]) * horizon[..., 0] * output_unit[origin], 0.0
+            total = rates.reshape(horizon.shape[:2]) * horizon[..., 0]
+            return total * saturating[origin], total * steady[origin]
 
         return change
 
@@ -116,6 +121,7 @@ def fit_steps(
                 unit=course.unit,
                 driver_gain=course.driver_gain,
                 steadiness=course.steadiness,
+                clarity=course.clarity,
                 trace=own[0].trace,
             )
         )
