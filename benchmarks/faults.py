@@ -116,8 +116,11 @@ def cause_faults(deployment: Deployment, done: threading.Event) -> Counter[str]:
     return caused
 
 
-def submit_jobs(http: httpx.Client, count: int, chance: random.Random) -> list[str]:
-    """As a careful script would: every call is repeated until it is answered, a submission under one key."""
+def submit_jobs(http: httpx.Client, count: int, chance: random.Random) -> dict[str, str]:
+    """As a careful script would: every call is repeated until it is answered, a submission under one key.
+
+    Returns the accepted jobs, each with the last status that the script was told.
+    """
 
     def call(method: str, path: str, **options: object) -> dict:
         def answered() -> dict | None:
@@ -128,18 +131,20 @@ def submit_jobs(http: httpx.Client, count: int, chance: random.Random) -> list[s
 
         return wait_until(answered, f"an answer to {method} {path}")
 
-    accepted = []
+    accepted: dict[str, str] = {}
     for index in range(count):
         while len(call("GET", "/jobs", params={"status": "queued"})["items"]) >= MAX_BACKLOG:
             time.sleep(0.2)
         body = job_body(COMPARISON if chance.random() < 0.05 else TRAINING)
-        accepted.append(call("POST", "/jobs", json=body, headers={"Idempotency-Key": f"job-{index}"})["id"])
+        job = call("POST", "/jobs", json=body, headers={"Idempotency-Key": f"job-{index}"})
+        accepted[job["id"]] = job["status"]
         if chance.random() < 0.05:
-            call("POST", f"/jobs/{chance.choice(accepted[-MAX_BACKLOG - 3 :])}/cancel")
+            job = call("POST", f"/jobs/{chance.choice(list(accepted)[-MAX_BACKLOG - 3 :])}/cancel")
+            accepted[job["id"]] = job["status"]
     return accepted
 
 
-def audit(deployment: Deployment, accepted: list[str]) -> tuple[Counter[str], dict[str, int]]:
+def audit(deployment: Deployment, accepted: dict[str, str]) -> tuple[Counter[str], dict[str, int]]:
     """How the jobs ended, and the counts that must be zero. The jobs' rows are checked against models and logs."""
     backend = deployment.backend
 
@@ -156,12 +161,14 @@ def audit(deployment: Deployment, accepted: list[str]) -> tuple[Counter[str], di
     logged = Counter(event["job_id"] for command in backend.commands for event in command.events("job succeeded"))
 
     due = {job.id: int(job.status == Status.SUCCEEDED) for job in jobs if job.status not in UNFINISHED}
+    twice = {job_id for job_id, once in due.items() if max(results[job_id], logged[job_id]) > once}
+    twice |= {job.id for job in jobs if accepted.get(job.id) not in (None, job.status, *UNFINISHED)}
     answers = Counter(str(predict(deployment.api, job.model_id)) for job in jobs if job.model_id)
     endings = Counter(job.error["code"] if job.error else job.status.value for job in jobs)
     endings["needed more than one attempt"] = sum(job.attempt > 1 for job in jobs)
     return endings, {
         "lost": sum(job_id not in due or results[job_id] < due[job_id] for job_id in accepted),
-        "finished twice": sum(max(results[job_id], logged[job_id]) > once for job_id, once in due.items()),
+        "finished twice": len(twice),
         "accepted twice": len({job.id for job in jobs} - set(accepted)),
         "answered differently": answers.total() - max(answers.values(), default=0),  # all have the same seed
         "failed with a live worker": sum(job.error["code"] != "worker_lost" for job in jobs if job.error),
