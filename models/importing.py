@@ -35,7 +35,8 @@ def _invalid(reason: str) -> InputError:
 
 def _check_shapes(model: Model) -> None:
     card, calibration, panel, groups = model.card, model.calibration, model.panel(), len(model.group_labels)
-    names = [name for name in (*card.features, *model.unused_columns, card.time, card.group) if name]
+    time = None if card.time in card.features else card.time
+    names = [name for name in (*card.features, *model.unused_columns, time, card.group) if name]
     timed = model.timeline is not None
     floor, ceiling = model.bounds.floor, model.bounds.ceiling
     checks = {
@@ -87,7 +88,7 @@ def _try_every_group(model: Model) -> None:
     columns = dict(zip(card.features, history.drivers[rows].T.tolist(), strict=True))
     if card.group:
         columns[card.group] = [model.group_labels[number] for number in history.group[rows]]
-    if card.time:
-        columns[card.time] = [None] * len(rows)
+    if model.timeline:
+        columns[model.timeline.name] = [model.timeline.label(steps + 1) for steps in history.time[rows]]
     if predictor.predict(columns).value.shape != rows.shape:
         raise ValueError("fitted")

@@ -5,6 +5,7 @@ import numpy as np
 from models.methods.base import Forecaster
 from models.panel import Panel, Paths
 from models.schema import Floats, Ints
+from models.timeline import Timeline
 
 SLACK = 1e-6  # in steps: times closer than this are the same time
 CELLS_AT_ONCE = 100_000
@@ -54,7 +55,7 @@ def _smooth_path(history: Panel, origin: Ints, time: Floats, drivers: Floats, po
     return start + travelled, np.where(positive, before * ratio**share, before + (after - before) * share)
 
 
-def project_drivers(history: Panel, origin: Ints, time: Floats) -> Floats:
+def project_drivers(history: Panel, origin: Ints, time: Floats, timeline: Timeline | None = None) -> Floats:
     """Each driver at each (paths, points) `time`: its median recent change, fading, and never changing sign."""
     back = np.minimum(np.arange(TREND_CHANGES, -1, -1), history.position[origin][:, None])
     rows = origin[:, None] - back
@@ -72,4 +73,7 @@ def project_drivers(history: Panel, origin: Ints, time: Floats) -> Floats:
     last = recent[:, -1:]
     lowest = np.where((recent >= 0).all(axis=1, keepdims=True), 0, -np.inf)
     grown = last * np.exp(np.clip(moved, -30, 30))
-    return np.asarray(np.where(positive, grown, np.maximum(last + moved, lowest)))
+    projected: Floats = np.where(positive, grown, np.maximum(last + moved, lowest))
+    if timeline and timeline.name in history.driver_names:  # the time may be a driver too, and it does not fade
+        projected[..., history.driver_names.index(timeline.name)] = timeline.start + time * timeline.step
+    return projected

@@ -38,7 +38,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
         for steps, number in zip(time[is_new], row_group, strict=True)
     ]
     impact = {each.driver: each.share for each in model.card.impacts if each.used}
-    projected = project_drivers(history, origin, time)
+    projected = project_drivers(history, origin, time, timeline)
 
     warnings = check_level(calibration, outlook.level) + check_horizon(calibration, float(elapsed.max()))
     answers, curves, visited = {}, {}, []
@@ -87,8 +87,8 @@ def _future_times(timeline: Timeline, last: Floats, outlook: Outlook, cells_each
     end = last + (outlook.rounds or 0)
     if outlook.until is not None:
         end = np.full(len(last), read_time(timeline, outlook.until))
-        if timeline.is_dated and str(outlook.until).isdigit():
-            end = last + np.floor(end - last + SLACK)  # a bare year means each step that falls in it
+        if timeline.is_dated and len(str(outlook.until)) <= len("2030-06") and timeline.step <= 1:
+            end = last + np.floor(end - last + SLACK)  # a bare year or month means each step up to its end
         if (end - last).max() < SLACK:
             raise InputError("until_in_history", f"`until` must come after {timeline.label(last.min())}, the last row.")
     points = float(np.ceil((end - last).max() - SLACK))

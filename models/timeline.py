@@ -25,6 +25,8 @@ class Timeline(Frozen):
     """`month` and `day` are dates. Dates a month or more apart count in months, so that all months are equal."""
     start: float = 0.0
     step: float = Field(1.0, gt=0)
+    day: int = Field(LONGEST_MONTH, ge=1, le=LONGEST_MONTH)
+    """The table's usual day of the month. A bare month means this day, and so does the end of a month too short."""
 
     @classmethod
     def of(cls, column: Column, group: Ints | None = None) -> Self:
@@ -39,11 +41,12 @@ class Timeline(Frozen):
         line = cls(name=column.name, unit="day" if column.type == "date" else _numeric_unit(column.name, cells))
         positions = line.position(cells)
         gap = _median_gap(positions, group)
-        if line.unit == "day" and gap * DAYS_PER_YEAR > 27.5:
-            line = cls(name=column.name, unit="month")
+        # Dates that all fall on one weekday, such as four-week periods, do not follow the months.
+        if line.unit == "day" and gap * DAYS_PER_YEAR > 27.5 and np.ptp((positions * DAYS_PER_YEAR).round() % 7):
+            line = cls(name=column.name, unit="month", day=_usual_day(cells))
             positions = line.position(cells)
             gap = max(1, round(12 * _median_gap(positions, group))) / 12
-        return cls(name=line.name, unit=line.unit, start=float(positions.min()), step=gap)
+        return line.model_copy(update={"start": float(positions.min()), "step": gap})
 
     @property
     def is_dated(self) -> bool:
@@ -74,14 +77,28 @@ class Timeline(Frozen):
 
     def _date_position(self, cell: Cell, row: int) -> float:
         try:
-            day = date.fromisoformat(f"{cell}-01" if len(str(cell)) == len("2030-06") else str(cell))
+            is_bare_month = len(str(cell)) == len("2030-06")
+            day = date.fromisoformat(f"{cell}-01" if is_bare_month else str(cell))
         except ValueError:
             message = f"{self.name!r} takes dates such as 2030-06-30, not {cell!r:.40}."
             raise InputError("bad_time", message, rows=[row], columns=[self.name]) from None
+        if is_bare_month:
+            day = day.replace(day=min(self.day, _month_length(day)))
         if self.unit == "day":
             return day.toordinal() / DAYS_PER_YEAR
-        ends_month = day.day == calendar.monthrange(day.year, day.month)[1]
-        return day.year + (day.month - 1 + ((LONGEST_MONTH if ends_month else day.day) - 1) / LONGEST_MONTH) / 12
+        counted = max(day.day, self.day) if day.day == _month_length(day) else day.day
+        return day.year + (day.month - 1 + (counted - 1) / LONGEST_MONTH) / 12
+
+
+def _month_length(day: date) -> int:
+    return calendar.monthrange(day.year, day.month)[1]
+
+
+def _usual_day(cells: Sequence[Cell]) -> int:
+    days = [date.fromisoformat(str(cell)) for cell in set(cells)]
+    if all(day.day == _month_length(day) for day in days):
+        return LONGEST_MONTH
+    return int(np.bincount([day.day for day in days]).argmax())
 
 
 def _numeric_unit(name: str, cells: Sequence[Cell]) -> Literal["year", "round"]:

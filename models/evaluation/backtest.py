@@ -56,7 +56,7 @@ def prepare(dataset: Dataset, scheme: Scheme) -> Trial:
         origin = rows_before(history, panel.group[split.test], time) if scheme.looks_ahead else np.full(len(time), -1)
         elapsed.append(np.where(origin >= 0, time - history.time[origin], 1))
         if (origin >= 0).all():
-            projected.append(project_drivers(history, origin, time[:, None])[:, 0])
+            projected.append(project_drivers(history, origin, time[:, None], dataset.timeline)[:, 0])
     can_project = scheme.looks_ahead and len(projected) == len(training)
     actual = panel.target[scheme.scored]
     return Trial(dataset, scheme, training, actual, np.concatenate(elapsed), projected if can_project else None)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from models.errors import InputError
+from models.importing import import_model
+from models.model import dump_model
 from tests.support.core import codes, example_columns, forecast_of, growing_series, trained, value_at
 
 SERIES = growing_series()
@@ -110,3 +112,24 @@ def test_chinas_scenarios_for_2035_are_ordered_and_plausible(method, seed):
     assert 3.02 < low.value < base.value < high.value
     assert high.value * 1e8 / (high.drivers["population"] * 1e4) < 0.8
     assert base.drivers["road_passengers"] > 0
+
+
+def test_a_time_that_is_also_a_driver_keeps_pace_with_itself():
+    columns = {"year": list(range(2000, 2010)), "y": [10.0 + 2 * step for step in range(10)]}
+    model = trained(columns, time="year", features=["year"], method="linear")
+    last = forecast_of(model, until=2035).scenarios["baseline"][-1]
+    assert (last.drivers["year"], last.value) == pytest.approx((2035, 80))
+    assert model.card.evaluations[0].projected_drivers.mae == pytest.approx(0, abs=1e-9)
+    assert import_model(dump_model(model.model)).card.features == ["year"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "until", "times"),
+    [
+        (["2023-01-31", "2023-02-28", "2023-03-31", "2023-04-30", "2023-05-31"], "2023-07", ["06-30", "07-31"]),
+        ([f"{year}-06-01" for year in range(2009, 2022, 3)], 2023, ["12-31"]),
+    ],
+)
+def test_a_bare_month_or_year_is_reached(dates, until, times):
+    model = trained({"date": dates, "y": [1, 2, 3, 4, 5]}, method="drift")
+    assert [row.time for row in forecast_of(model, until=until).scenarios["baseline"]] == [f"2023-{t}" for t in times]
