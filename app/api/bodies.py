@@ -1,11 +1,13 @@
 """Reading request bodies within their limits, and parsing JSON strictly."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from decimal import Decimal
+from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 import orjson
+from anyio import move_on_after
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
@@ -21,6 +23,8 @@ MAX_SETTINGS_BYTES = 2**20
 MAX_JSON_DEPTH = 32
 MAX_JSON_CONTAINERS = 2_000_000
 
+_DISCARD_SECONDS = 2
+_MAX_FIELDS = 100
 _Schema = TypeVar("_Schema", bound=BaseModel)
 
 
@@ -39,6 +43,14 @@ def limit_body(receive: Receive, content_length: bytes | None, limit: int) -> Re
         return message
 
     return counting
+
+
+async def discard_body(receive: Receive, headers: Mapping[bytes, bytes]) -> None:
+    """Closing a connection on a client that is still sending shows it a broken pipe, and not the refusal."""
+    if headers.get(b"connection", b"").lower() == b"close" and b"expect" not in headers:
+        with move_on_after(_DISCARD_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
 
 
 def _check_size(size: int, limit: int) -> None:
@@ -71,15 +83,17 @@ def parse_json(body: bytes) -> Any:
     except orjson.JSONDecodeError as error:
         if "depth" in error.msg:
             raise _too_deep() from None
+        if "memory" in error.msg:
+            raise MemoryError from None
         raise InputError("invalid_json", f"The body is not valid JSON: {error}.") from None
 
 
 def check_depth(document: object) -> None:
     level = [document]
     for _ in range(MAX_JSON_DEPTH + 1):
-        containers = [value for value in level if isinstance(value, list | dict)]
-        if not containers:
+        if {list, dict}.isdisjoint(map(type, level)):
             return
+        containers = [value for value in level if isinstance(value, list | dict)]
         level = [inner for outer in containers for inner in (outer.values() if isinstance(outer, dict) else outer)]
     raise _too_deep()
 
@@ -90,6 +104,9 @@ def _too_deep() -> InputError:
 
 def validate(schema: type[_Schema], document: object, where: str = "body") -> _Schema:
     """For what FastAPI does not read itself; a fault is reported just as if it had."""
+    if isinstance(document, dict) and len(document) > _MAX_FIELDS:  # listing a million faults would take seconds
+        unknown = islice((name for name in document if name not in schema.model_fields), MAX_NAMED)
+        document = {name: document[name] for name in (*schema.model_fields, *unknown) if name in document}
     try:
         return schema.model_validate(document)
     except ValidationError as error:

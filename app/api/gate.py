@@ -15,7 +15,7 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from app.api.access import Access
 from app.api.backend import Backend
-from app.api.bodies import limit_body
+from app.api.bodies import discard_body, limit_body
 from app.api.problems import problem_response
 from app.api.routes.predict import answer_prediction
 from app.services.errors import NotFoundError
@@ -42,7 +42,7 @@ class Gate:
         request_id = self._request_id(headers.get(b"x-request-id"))
         path = _strip_prefix(scope, self._root_path)
         predicting = path == "/predict" and scope["method"] == "POST"
-        status = 0
+        status, admitted = 0, False
 
         async def send_with_id(message: Message) -> None:
             nonlocal status
@@ -56,6 +56,7 @@ class Gate:
         try:
             self._access.check(path, headers, (scope.get("server") or [""])[0])
             receive = limit_body(receive, headers.get(b"content-length"), self._backend.settings.max_body_bytes)
+            admitted = True
             if predicting:
                 response = await answer_prediction(scope, receive, headers, self._backend)
                 await response(scope, receive, send_with_id)
@@ -66,6 +67,8 @@ class Gate:
         except (Exception, CancelledError) as error:
             if status:  # too late for a problem document
                 raise
+            if not admitted:
+                await discard_body(receive, headers)
             _bind(request_id)
             await problem_response(error, request_id.decode())(scope, receive, send_with_id)
         route = path if predicting else getattr(scope.get("route"), "path", "other")

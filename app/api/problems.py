@@ -113,7 +113,8 @@ def _faults(errors: Sequence[Mapping[str, Any]]) -> list[FieldFault]:
 
 
 def _plain(message: str) -> str:
-    return _printable(message.removeprefix("Value error, "))
+    in_json_terms = message.replace("an instance of dict", "an object").replace("an instance of list", "a list")
+    return _printable(in_json_terms.removeprefix("Value error, "))
 
 
 def _printable(text: str) -> str:

@@ -1,3 +1,6 @@
+from contextlib import closing
+from http.client import HTTPConnection
+
 import pytest
 
 from tests.support.problems import refusal
@@ -29,8 +32,11 @@ def test_json_with_a_byte_order_mark_is_read(http):
     assert http.post("/fare-adjustments", content=body, headers=JSON).json()["new_fare"] == 2
 
 
-def test_a_reply_stays_small_however_many_faults(http):
-    reply = http.post("/jobs", json={"dataset_id": "a", "target": "b"} | {f"field {n}": 1 for n in range(20_000)})
+@pytest.mark.parametrize(
+    ("path", "body"), [("/jobs", {"dataset_id": "a", "target": "b"}), ("/predict", {"model": "a", "rows": [{}]})]
+)
+def test_a_reply_stays_small_however_many_faults(http, path, body):
+    reply = http.post(path, json=body | {f"field {n}": 1 for n in range(20_000)})
     assert (refusal(reply), len(reply.json()["errors"])) == ((422, "invalid_request"), 20)
     assert reply.json()["errors"][0] == {"field": "field 0", "message": "unknown field"}
 
@@ -46,6 +52,12 @@ def test_unknown_paths_methods_and_media_types_are_problems(http):
     assert refusal(http.post("/jobs", content=b"{}")) == (415, "unsupported_media_type")
     assert refusal(http.post("/jobs", headers=JSON)) == (422, "invalid_request")
     assert refusal(http.post("/jobs", json={"target": "a" * 2**20})) == (413, "body_too_large")
+
+
+def test_a_client_that_sends_all_before_it_reads_still_sees_its_refusal(service):
+    with closing(HTTPConnection(service.url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/datasets", b"1" * 2**23, {"Connection": "close", "Origin": "null"})
+        assert connection.getresponse().status == 403
 
 
 def test_limits_and_odd_text_on_each_database(backend):

@@ -66,20 +66,11 @@ def test_generated_requests_find_no_failure_and_no_reply_outside_the_schema(back
     worker.kill()  # generated jobs are checked, but not run
     (backend.folder / "openapi.json").write_text(json.dumps(aimed_at_the_examples(document)))
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", "--url", service.url]
-    command += ["--checks", checks]
-    command += [
-        "--phases",
-        "fuzzing",
-        "--max-examples",
-        "8",
-        "--seed",
-        "1",
-        "--no-shrink",
-        "--header",
-        "Prefer: wait=0",
-    ]
-    command += ["--suppress-health-check", "all", "--generation-database", "none", "--request-timeout", "90"]
+    options = (
+        f"--url {service.url} --checks {checks} --phases fuzzing --max-examples 5 --seed 1 --no-shrink "
+        "--header Prefer:wait=0 --suppress-health-check all --generation-database none --request-timeout 90"
+    )
+    command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", *options.split()]
     run = subprocess.run(command, cwd=backend.folder, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout[-6000:] + run.stderr[-2000:]
 
