@@ -44,8 +44,8 @@ def mean_impacts(learnt: Learnt) -> Floats:
         moved = panel.drivers[rows] + np.array([moves, -moves])
         repeated = np.tile(rows, 2 * len(some))
         values = learnt.predict(panel.group[repeated], panel.time[repeated], moved.reshape(len(repeated), -1))
-        up, down = np.nan_to_num(values, posinf=0, neginf=0).reshape(2, len(some), -1)
-        impacts[some] = (up - down).mean(axis=1)
+        up, down = np.where(np.isfinite(values), values, np.nan).reshape(2, len(some), -1)
+        impacts[some] = np.nan_to_num(up - down).mean(axis=1)
     return impacts
 
 

@@ -1,11 +1,13 @@
 """A fitted model together with the rows and drivers that it was fitted on."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from models.bounds import Bounds
+from models.errors import InputError
 from models.methods.base import Fitted, Forecaster
 from models.panel import Panel
 from models.paths import predict_along_smooth_paths, predict_levels, rows_before
@@ -43,7 +45,7 @@ class Learnt:
 
     @np.errstate(all="ignore")
     def predict(self, group: Ints, time: Floats, drivers: Floats) -> Floats:
-        """As `/predict` would answer, or NaN where a model of changes has no earlier row to start from."""
+        """As `/predict` would answer, or NaN where it would refuse, as with no earlier row to start from."""
         drivers = drivers[:, self.kept]
         if self.recipe.form == "levels":
             seen = np.where(np.isin(group, self.panel.group), group, -1)
@@ -51,7 +53,8 @@ class Learnt:
         origin = rows_before(self.history, group, time)
         values = np.full(len(time), np.nan)
         if (rows := origin >= 0).any():
-            values[rows] = predict_along_smooth_paths(
-                self.forecaster, self.history, origin[rows], time[rows], drivers[rows], walks=self.fitted.walks
-            )
+            with suppress(InputError):
+                values[rows] = predict_along_smooth_paths(
+                    self.forecaster, self.history, origin[rows], time[rows], drivers[rows], walks=self.fitted.walks
+                )
         return self.bounds.hold(values)

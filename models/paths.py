@@ -30,7 +30,7 @@ def predict_along_smooth_paths(
     forecaster: Forecaster, history: Panel, origin: Ints, time: Floats, drivers: Floats, *, walks: bool
 ) -> Floats:
     """Reach each row from its origin: in one stride, or by whole steps for a method that `walks`."""
-    points = max(1, int((time - history.time[origin]).max() + 1 - SLACK)) if walks else 1
+    points = max(1, int((time - history.time[origin]).max() + 0.5)) if walks else 1
     if len(origin) > 1 and len(origin) * points * (drivers.shape[1] + 1) > CELLS_AT_ONCE:
         values = np.empty(len(origin))
         # Rows that go about equally far share a call, so that little of it is padding.
@@ -47,7 +47,9 @@ def _smooth_path(history: Panel, origin: Ints, time: Floats, drivers: Floats, po
     """The times and drivers on the way to each row, with every driver growing at a steady rate."""
     start = history.time[origin, None]
     elapsed = time[:, None] - start
-    travelled = np.minimum(np.arange(1.0, points + 1), elapsed)
+    # Less than half a step joins the stride before it: a fare round that comes a few days late is still one round.
+    whole = np.arange(1.0, points + 1)
+    travelled = np.where(whole + 0.5 > elapsed, elapsed, whole)
     share = (travelled / elapsed)[:, :, None]
     before, after = history.drivers[origin][:, None], drivers[:, None]
     positive = np.minimum(before, after) > 0

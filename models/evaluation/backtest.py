@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from models.dataset import Dataset
-from models.evaluation.splits import Scheme, Split
+from models.errors import InputError
+from models.evaluation.splits import Scheme
 from models.fitting import derive_seed, learn
 from models.learnt import Learnt
 from models.methods.base import Run, Tick
@@ -67,13 +69,11 @@ def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -
     true: list[Floats] = [np.empty(0)]
     projected: list[Floats] = [np.empty(0)]
     for number, (split, learnt) in enumerate(zip(trial.scheme.splits, learnts, strict=True)):
-        group, time = panel.group[split.test], panel.time[split.test]
-        if method_of(learnt.recipe).steps_by_round:
-            true.append(_predict_round_by_round(learnt, panel, split))
-        else:
-            true.append(learnt.predict(group, time, panel.drivers[split.test]))
+        method = _predict_round_by_round if method_of(learnt.recipe).steps_by_round else Learnt.predict
+        predict = partial(method, learnt, panel.group[split.test], panel.time[split.test])
+        true.append(predict(panel.drivers[split.test]))
         if projecting and trial.projected_drivers is not None:
-            projected.append(learnt.predict(group, time, trial.projected_drivers[number]) if learnt.kept else true[-1])
+            projected.append(predict(trial.projected_drivers[number]) if learnt.kept else true[-1])
     has_projected = projecting and trial.projected_drivers is not None
     return Guesses(np.concatenate(true), np.concatenate(projected) if has_projected else None)
 
@@ -91,14 +91,16 @@ def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:
     }
 
 
-def _predict_round_by_round(learnt: Learnt, panel: Panel, split: Split) -> Floats:
-    group = panel.group[split.test]
-    origin = rows_before(learnt.history, group, panel.time[split.test])
+def _predict_round_by_round(learnt: Learnt, group: Ints, time: Floats, drivers: Floats) -> Floats:
+    origin = rows_before(learnt.history, group, time)
     if (origin < 0).any():
         return np.full(len(origin), np.nan)
     # A series' scored rows are adjacent and in time order, so a path is the stretch of them that ends at its row.
     last = np.arange(len(group))
     first = np.searchsorted(origin, origin)
-    visited = split.test[np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])]
-    paths = Paths(origin, group, panel.time[visited], panel.drivers[:, learnt.kept][visited])
-    return learnt.bounds.hold(learnt.forecaster(paths)[:, -1])
+    visited = np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])
+    paths = Paths(origin, group, time[visited], drivers[:, learnt.kept][visited])
+    try:
+        return learnt.bounds.hold(learnt.forecaster(paths)[:, -1])
+    except InputError:
+        return np.full(len(origin), np.nan)

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from models.panel import Panel, Paths
 from models.schema import Array, Floats, Frozen
@@ -56,8 +55,10 @@ class Member(Frozen):
 class Fitted(Frozen):
     """What a method has learnt, as plain data. Each subclass has its own `kind`, which tags it in JSON."""
 
-    walks: ClassVar[bool] = False
-    """Whether it reaches a later time only by visiting every step on the way. Otherwise one point is a steady path."""
+    @property
+    def walks(self) -> bool:
+        """Whether it reaches a later time by visiting every step on the way. Otherwise one point is a steady path."""
+        return False
 
     @abstractmethod
     def bind(self, history: Panel) -> Forecaster:

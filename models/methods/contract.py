@@ -12,15 +12,20 @@ from models.panel import Panel, Paths
 from models.schema import Floats
 from models.spec import Recipe
 
+LATENESS = 0.2  # in steps: how far a scheduled round may slip
 JUMPY_INDEX = 0.25  # a price index seldom moves this much in a typical round; its rate of change often does
 
 
 class Contract(Fitted):
-    walks = True
-
     kind: Literal["contract"] = "contract"
     rule: FareRule
     indices: Literal["levels", "changes_pct"]
+    scheduled: bool = True
+    """Whether rounds come once a step. If not, there is no telling how many lie before a row, so it is the next."""
+
+    @property
+    def walks(self) -> bool:
+        return self.scheduled
 
     def bind(self, history: Panel) -> Forecaster:
         def forecast(paths: Paths) -> Floats:
@@ -71,7 +76,9 @@ def contract_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
 
 
 def fit_contract(panel: Panel, recipe: Recipe) -> Contract:
-    return Contract.model_validate({"rule": recipe.rule, "indices": recipe.indices or "levels"})
+    on_time = np.abs(np.diff(panel.time)[panel.position[1:] > 0] - 1) < LATENESS
+    scheduled = bool(on_time.sum() >= 0.75 * len(on_time))
+    return Contract.model_validate({"rule": recipe.rule, "indices": recipe.indices or "levels", "scheduled": scheduled})
 
 
 def check_contract(panel: Panel, recipe: Recipe) -> list[Notice]:
@@ -79,6 +86,8 @@ def check_contract(panel: Panel, recipe: Recipe) -> list[Notice]:
         raise InputError("rule_missing", "The method contract needs a `rule`.")
     if (panel.target <= 0).any():
         raise InputError("method_unsuited", "The method contract needs positive fares.")
+    if (recipe.rule.round_to or 0) > panel.target.min():
+        raise InputError("method_unsuited", f"rule.round_to is larger than the lowest fare, {panel.target.min():g}.")
     if recipe.indices != "changes_pct":
         _refuse_unless_positive(panel.drivers, panel.driver_names)
     if recipe.indices is None:

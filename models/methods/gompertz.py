@@ -19,8 +19,6 @@ MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest
 class Gompertz(Fitted):
     """Arrays hold one value for each series. Income is measured from `income_start`."""
 
-    walks = True
-
     kind: Literal["gompertz"] = "gompertz"
     income: str | None
     """Time, when null."""
@@ -30,6 +28,10 @@ class Gompertz(Fitted):
     rate: Array
     adjustment: Array
     income_start: Array
+
+    @property
+    def walks(self) -> bool:
+        return True
 
     def bind(self, history: Panel) -> Forecaster:
         names = history.driver_names
@@ -118,6 +120,8 @@ def _fit_series(level: Floats, income: Floats, time: Floats, saturation: float |
 
 def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
     settings = recipe.gompertz
+    if settings.income and settings.income == settings.population:
+        raise InputError("column_used_twice", "gompertz.income and gompertz.population must differ.")
     heads = _pick(settings.population, panel.driver_names, panel.drivers, np.ones(1))
     if (panel.target <= 0).any() or (heads <= 0).any():
         raise InputError("method_unsuited", "gompertz needs a positive target, and a positive population if given.")

@@ -80,3 +80,26 @@ def test_rates_of_change_are_not_mistaken_for_an_index():
         trained(columns, method="contract", rule=RULE)
     model = trained(columns, method="contract", rule=RULE, indices="changes_pct")
     assert value_at(model, cpi=2.5) == pytest.approx(1.02 * ROUNDS["fare"][-1])
+
+
+@pytest.mark.parametrize(
+    ("times", "asked", "rounds"),
+    [
+        ([2000, 2003, 2005, 2010, 2014], 2021, 1),
+        ([2010, 2011, 2012, 2013, 2014], 2017, 3),
+        (["2020-06-28", "2021-06-27", "2022-06-26", "2023-06-25", "2024-06-29"], "2025-07-06", 1),
+    ],
+)
+def test_a_contract_is_applied_once_for_each_round(times, asked, rounds):
+    columns = {"when": times, "cpi": [4] * 5, "fare": 2 * 1.05 ** np.arange(5)}
+    rule = {"weights": {"cpi": 1}, "constant_pct": 1}
+    model = trained(columns, time="when", method="contract", rule=rule, indices="changes_pct")
+    assert value_at(model, when=asked, cpi=4) == pytest.approx(2 * 1.05 ** (4 + rounds))
+    assert model.card.evaluations[0].projected_drivers.mape == pytest.approx(0, abs=1e-10)
+
+
+@pytest.mark.parametrize("cpi", [[100, 101, 102, 103, 104, 105], [100, 1, 100, 1, 100, 1]])
+def test_a_contract_takes_an_index_however_steady_or_wild(cpi):
+    columns = {**ROUNDS, "cpi": cpi, "fare": cpi}
+    model = trained(columns, method="contract", rule={"weights": {"cpi": 1}}, indices="levels")
+    assert value_at(model, cpi=110) == pytest.approx(110)
