@@ -34,12 +34,13 @@ def _time_rank(column: Column) -> int:
     values = numbers_of(column)
     values = values[~np.isnan(values)]
     distinct = np.unique(values)
-    if len(distinct) < 2 or (distinct % 1).any():
+    if len(distinct) < 2:
         return 0
     are_years = distinct[0] >= 1800 and distinct[-1] <= 2200
-    are_dense = np.median(np.diff(distinct)) == 1
-    if _TIME_WORD.search(name_key(column.name)):
-        return 3 if are_years else int(are_dense and distinct[0] in (0, 1))
+    are_dense = np.median(np.diff(distinct)) == 1 and not (distinct % 1).any()
+    name = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name))  # FiscalYear is two words
+    if _TIME_WORD.search(name):
+        return 3 if are_years else int(are_dense and (distinct[0] in (0, 1) or name == "round"))
     return 2 if are_years and are_dense else 0
 
 
@@ -53,31 +54,43 @@ def numeric_column(table: Table, name: str, part: str) -> Column:
 
 
 def choose_drivers(
-    candidates: list[Column], rows: Ints, time: Floats | None, group: Ints, *, named: bool
+    candidates: list[Column], rows: Ints, time: Floats | None, group: Ints, *, named: bool, needed: Collection[str]
 ) -> tuple[dict[str, Floats], list[Notice]]:
-    """Each usable driver's values at `rows`. Drivers that the user has `named` are left out only if constant."""
+    """Each usable driver's values at `rows`.
+
+    Drivers that the user has `named` are left out only if constant, and those `needed` by a formula never are.
+    """
     drivers: dict[str, Floats] = {}
     left_out: dict[str, list[str]] = {}
     for column in candidates:
+        if not column.is_numeric:
+            if len({column.values[row] for row in rows}) > 1:
+                left_out.setdefault("text_column", []).append(column.name)
+            continue
+        is_needed = name_key(column.name) in map(name_key, needed)
         whole = numbers_of(column)
         values = whole[rows]
         known = values[~np.isnan(values)]
-        if 2 * len(known) < len(values):
-            if named:
-                message = f"The driver {column.name!r} is missing from more than half of the rows."
+        misses_a_series = time is not None and not np.bincount(group, ~np.isnan(values)).all()
+        if 2 * len(known) < len(values) or misses_a_series:
+            if named or is_needed:
+                message = f"The driver {column.name!r} is empty in more than half of the rows, or in a whole series."
                 raise InputError("driver_mostly_missing", message, columns=[column.name])
             left_out.setdefault("driver_mostly_missing", []).append(column.name)
+        elif is_needed:
+            drivers[column.name] = values
         elif known.min() == known.max():
             left_out.setdefault("constant_column", []).append(column.name)
         elif not named and (_counts_rows(whole) or (time is not None and _copies_time(values, time, group))):
             left_out.setdefault("counter_column", []).append(column.name)
         else:
             drivers[column.name] = values
-    return drivers, [Notice(code, _WHY_LEFT_OUT[code].format(listing(names))) for code, names in left_out.items()]
+    return drivers, [Notice(code, WHY_LEFT_OUT[code].format(listing(names))) for code, names in left_out.items()]
 
 
-_WHY_LEFT_OUT = {
-    "driver_mostly_missing": "Not used, being empty in more than half of the rows: {}.",
+WHY_LEFT_OUT = {
+    "driver_mostly_missing": "Not used, being empty in more than half of the rows or in a whole series: {}.",
+    "text_column": "Not used, holding no numbers or not only numbers: {}.",
     "constant_column": "Not used, having the same value in every row: {}.",
     "counter_column": "Not used, being a row counter or a copy of the time: {}. Name it in `features` to use it.",
 }

@@ -9,7 +9,7 @@ from models.cells import LARGEST, label_key
 from models.columns import choose_drivers, find_time, numbers_of, numeric_column
 from models.errors import InputError, Notice, listing
 from models.panel import Panel
-from models.paths import SLACK
+from models.paths import SLACK, project_drivers
 from models.schema import Floats, Ints, Mask
 from models.spec import MAX_DRIVERS, Spec
 from models.table import Cell, Column, Table
@@ -79,8 +79,10 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         positions = timeline.position(cells)
         _refuse_repeated_times(table, time, group, rows)
     others = [column for column in table.columns if not any(column is key for key in keys)]
-    candidates = [column for column in others if column.is_numeric] if named is None else named
-    drivers, notices = choose_drivers(candidates, rows, positions, codes, named=named is not None)
+    needed = [name for recipe in (spec, *spec.candidates) for name in recipe.formula_columns]
+    drivers, notices = choose_drivers(
+        others if named is None else named, rows, positions, codes, named=named is not None, needed=needed
+    )
     values = numbers_of(target)[rows]
     _refuse_oversize({target.name: values, **drivers})
 
@@ -213,7 +215,7 @@ def _gap_notices(drivers: dict[str, Floats], rows: Ints, *, timed: bool) -> list
     gaps = {name: np.isnan(values) for name, values in drivers.items() if np.isnan(values).any()}
     if not gaps:
         return []
-    rule = "by a straight line between their neighbours, or the nearest value" if timed else "with the median"
+    rule = "by a straight line between their neighbours, or by the trend at an end" if timed else "with the median"
     filled = (rows[np.logical_or.reduce(list(gaps.values()))] + 1).tolist()
     message = f"Gaps in {listing(gaps)} are filled {rule}. These rows train but are not scored: {listing(filled)}."
     return [Notice("gaps_filled", message)]
@@ -227,6 +229,17 @@ def _fill_gaps(panel: Panel, *, timed: bool) -> Panel:
         for series in np.unique(panel.series[gaps]) if timed else ():
             rows = slice(panel.first_rows[series], panel.last_rows[series] + 1)
             if (known := ~gaps[rows]).any():
-                values[rows] = np.interp(panel.time[rows], panel.time[rows][known], values[rows][known])
+                values[rows] = _fill_series(panel.time[rows], panel.time[rows][known], values[rows][known])
         values[np.isnan(values)] = fallback
     return replace(panel, drivers=drivers)
+
+
+def _fill_series(time: Floats, known_time: Floats, known: Floats) -> Floats:
+    """The ends follow the trend: were the last value held, a forecast would count the missed change a second time."""
+    values: Floats = np.interp(time, known_time, known)
+    last, group = np.array([len(known) - 1]), np.zeros(len(known), dtype=np.intp)
+    for direction in (1, -1):
+        series = Panel(known, known[::direction, None], direction * known_time[::direction], group, ())
+        if (beyond := direction * time > series.time[-1]).any():
+            values[beyond] = project_drivers(series, last, direction * time[None, beyond])[0, :, 0]
+    return values

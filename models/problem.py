@@ -3,6 +3,8 @@
 import secrets
 from dataclasses import dataclass
 
+import numpy as np
+
 from models.contests import Contest, plan_contests
 from models.dataset import Dataset, build_dataset
 from models.errors import InputError, Notice
@@ -45,6 +47,7 @@ def pose(table: Table, spec: Spec) -> Problem:
             raise InputError("folds_need_levels", "`folds` would let a model of changes see its future. Use `holdout`.")
         notices = check_recipe(recipe, dataset)
         check_training(recipe, dataset, schemes)
+    notices += _scored_too_early(dataset, schemes[0])
     # Columns that were found are not written back, so that the worker finds them again and repeats the warnings.
     resolved = spec.model_copy(update={"seed": seed})
     return Problem(resolved, seed, dataset, recipe, schemes, contests, [*dataset.warnings, *notices])
@@ -61,3 +64,15 @@ def _choose_schemes(spec: Spec, dataset: Dataset, seed: int) -> list[Scheme]:
     if dataset.timeline:
         schemes.append(rolling_origins(dataset))
     return schemes
+
+
+def _scored_too_early(dataset: Dataset, scheme: Scheme) -> list[Notice]:
+    """A preset holds out the file's last rows, which need not be the latest."""
+    if scheme.name != "holdout" or not scheme.looks_ahead:
+        return []
+    split, panel = scheme.splits[0], dataset.panel
+    followed = np.intersect1d(split.test + 1, split.train)
+    if not panel.position[followed].any():
+        return []
+    message = "The file's last rows are not its latest, so their score is not that of a forecast. Sort it by time."
+    return [Notice("holdout_not_latest", message)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from models.columns import WHY_LEFT_OUT
 from models.dataset import Dataset
 from models.errors import InputError, Notice, listing
 from models.methods.catalog import METHODS, method_of
@@ -57,7 +58,9 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     if not panel.driver_names and (
         recipe.screens or (recipe.form == "levels" and not (timed and recipe.method == "linear"))
     ):
-        raise InputError("no_drivers", f"{recipe.method} needs at least one driver that varies, or else a `time`.")
+        raise InputError("no_drivers", f"{recipe.method} needs at least one driver here.{_why_left_out(dataset)}")
+    if "pooling" in recipe.changes.model_fields_set and dataset.group is None:
+        refuse_inert({"changes.pooling"}, "a table with no `group`")
     if recipe.family == "bp" and recipe.network.hidden == 0 and not recipe.network.linear_path:
         raise InputError("empty_network", "A network with no hidden nodes needs its linear path.")
     if recipe.training.validation == "latest" and not timed:
@@ -114,7 +117,7 @@ def _settings_read(recipe: Recipe) -> Iterator[str]:
     if recipe.screens:
         yield "miv.threshold"
         yield from ("miv.delta", "miv.perturb") if recipe.form == "levels" else ()
-        yield from ("miv.resize",) if recipe.family == "bp" else ()
+        yield from ("miv.resize",) if recipe.family == "bp" and recipe.network.hidden != "search" else ()
 
 
 def _choose_form(recipe: Recipe, *, timed: bool) -> Form:
@@ -128,13 +131,17 @@ def _choose_form(recipe: Recipe, *, timed: bool) -> Form:
     return form
 
 
+def _why_left_out(dataset: Dataset) -> str:
+    return "".join(f" {notice.message}" for notice in dataset.warnings if notice.code in WHY_LEFT_OUT)
+
+
 def _spell_as_table(recipe: Recipe, dataset: Dataset) -> Settings:
     drivers = {name_key(name): name for name in dataset.panel.driver_names}
 
     def spelt(name: str) -> str:
         if name_key(name) not in drivers:
             message = f"{name!r} is not among the drivers, which are: {listing(drivers.values(), 20) or 'none'}."
-            raise InputError("unknown_driver", message, columns=[name])
+            raise InputError("unknown_driver", message + _why_left_out(dataset), columns=[name])
         return drivers[name_key(name)]
 
     columns = {part: getattr(recipe.gompertz, part) for part in ("income", "population")}

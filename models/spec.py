@@ -97,6 +97,12 @@ class Recipe(Frozen):
         return self.method.startswith("miv-")
 
     @property
+    def formula_columns(self) -> list[str]:
+        """The columns that a rule or a curve names."""
+        names = (*(self.rule.weights if self.rule else ()), self.gompertz.income, self.gompertz.population)
+        return [name for name in names if name]
+
+    @property
     def is_random(self) -> bool:
         return self.family in ("auto", "bp")
 

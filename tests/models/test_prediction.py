@@ -149,3 +149,8 @@ def test_a_frozen_target_still_gets_an_interval():
     answer = model.predict_rows([{"year": 2012}, {"year": 2016}])
     assert answer.value == pytest.approx(3)
     assert 3.03 < answer.upper[0] < answer.upper[1] < 3.3
+
+
+def test_a_floor_of_zero_leaves_a_positive_series_intervals_as_they_were():
+    plain, floored = (trained(growing_series(), method="drift", **spec) for spec in ({}, {"floor": 0}))
+    assert floored.predict_rows([{"year": 2040}]).upper == plain.predict_rows([{"year": 2040}]).upper

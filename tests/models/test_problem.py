@@ -99,6 +99,50 @@ def test_a_missing_target_is_left_out_and_a_missing_driver_is_filled_from_the_fi
     problem = posed(columns)
     dataset = problem.dataset
     assert dataset.training().target.tolist() == [1, 2, 3, 4, 6, 7, 8]
-    assert dataset.training(np.arange(5)).drivers[:, 0].tolist() == [1, 2, 5, 8, 8]
+    assert dataset.training(np.arange(5)).drivers[:, 0].tolist() == pytest.approx([1, 2, 5, 8, 8 * 2 ** (0.9 * 1.9)])
     assert set(dataset.panel.target[problem.schemes[0].scored]) == {4, 7, 8}
     assert codes(problem.warnings) >= {"rows_left_out", "gaps_filled"}
+
+
+def test_a_driver_that_is_not_yet_published_follows_its_trend():
+    x = 100 * 1.05 ** np.arange(8)
+    columns = {"year": list(range(2000, 2008)), "x": [None, *x[1:-1].tolist(), None], "y": list(range(1, 9))}
+    assert posed(columns).dataset.training().drivers[:, 0] == pytest.approx(x, rel=0.006)
+
+
+def test_a_driver_that_one_series_lacks_is_not_borrowed_from_another():
+    columns = {**TWO_LINES, "noise": [*SERIES["noise"][:6].tolist(), *[None] * 6]}
+    problem = posed(columns, group="line")
+    assert problem.dataset.panel.driver_names == ("income",)
+    assert "driver_mostly_missing" in codes(problem.warnings)
+    with pytest.raises(InputError, match="whole series"):
+        posed(columns, group="line", features=["noise"])
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [("FiscalYear", range(1960, 2020, 5)), ("year", 2000 + np.arange(12) / 4), ("round", range(5, 17))],
+)
+def test_more_columns_that_are_plainly_the_time(name, times):
+    assert posed({name: times, "y": SERIES["cars"]}).dataset.timeline.name == name
+
+
+def test_columns_that_are_left_out_are_named():
+    assert "text_column" in codes(posed({"note": list("abcdefghijkl"), **SERIES}).warnings)
+    with pytest.raises(InputError, match="row counter"):
+        posed({"x": list(range(1, 13)), "y": SERIES["cars"]})
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [{"changes": {"pooling": False}}, {"method": "miv-bp", "network": {"hidden": "search"}, "miv": {"resize": True}}],
+)
+def test_a_setting_made_idle_by_the_table_or_by_another_is_refused(spec):
+    with pytest.raises(InputError, match="no effect"):
+        posed(SERIES, **spec)
+
+
+def test_a_preset_warns_when_the_files_last_rows_are_its_earliest():
+    newest_first = {name: values[::-1] for name, values in SERIES.items()}
+    assert "holdout_not_latest" in codes(posed(newest_first, preset="car-ownership-paper").warnings)
+    assert "holdout_not_latest" not in codes(posed(TWO_LINES, group="line", preset="car-ownership-paper").warnings)
