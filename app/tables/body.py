@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.tables.cells import PERIODS, Kind
-from app.tables.layout import Layout, Line
+from app.tables.cells import PERIODS, Kind, kind_of
+from app.tables.layout import Layout, Line, has_run_of_years
 from app.tables.options import SkippedRows
 from app.tables.text import Grid, Raw, tidy
 from models.errors import Notice, listing
@@ -14,7 +14,8 @@ Reason = Literal["title", "header", "note", "total", "other_table"]
 
 _MOST_RUNS = 50
 _TOTAL = re.compile(
-    r"(?:(?:grand|sub)[- ]?)?(?:totals?|totaal|totale|sum|summe|gesamt|insgesamt|average|mean|合计|总计|小计|合計|平均):?",
+    r"(?:(?:grand|sub)[- ]?)?(?:totals?|totaal|totale|sum|summe|gesamt|insgesamt"
+    r"|average|mean|合计|总计|小计|合計|平均):?",
     re.IGNORECASE,
 )
 
@@ -70,6 +71,7 @@ def find_body(grid: Grid, layout: Layout) -> Body:
             and len(row) > probes[-1]
             and all(_starts_as_number(row[column]) for column in probes)
             and row != grid[layout.header.start]
+            and not (layout.periods_across and kind_of(row[probes[-1]]) in PERIODS)
             and at < end - 1
         ):
             body.indices.append(index)
@@ -124,6 +126,14 @@ def _why_not_data(line: Line, layout: Layout, *, started: bool, follows_data: bo
     if not shape.values:
         return None
     right, wrong = shape.fit(line)
+    if (
+        layout.periods_across
+        and len(line.where(*PERIODS)) == right > 1
+        and (cells[0] == layout.names[0] or has_run_of_years(line))
+    ):
+        return "other_table"
+    if not started and len(line.where(Kind.MISSING)) == len(line.kinds) > 1:  # a rule, or units such as (m)
+        return "header"
     if not layout.periods_across and any(_TOTAL.fullmatch(cells[column]) for column in line.where(Kind.TEXT)[:2]):
         undated = [column for column in shape.periods if line.kinds.get(column) not in PERIODS]
         if undated or (last and not shape.periods and _TOTAL.fullmatch(cells[min(line.kinds)])):

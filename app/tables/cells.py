@@ -21,7 +21,8 @@ PERIODS = (Kind.YEAR, Kind.DATE)
 VALUES = (Kind.NUMBER, *PERIODS)
 
 _MISSING_SIGN = re.compile(
-    r"[-\u2010-\u2015\u2212.\u2026\u00b7*/?_\u00d7]{1,5}|: ?[a-z@]{0,3}|[$\u00a3\u20ac] ?-|\[[a-z]{1,3}\]|\((?:[a-z]|n[./]?a\.?)\)"
+    r"[-\u2010-\u2015\u2212.\u2026\u00b7*/?_\u00d7]{1,5}|: ?[a-z@]{0,3}|[$\u00a3\u20ac] ?-"
+    r"|\[[a-z]{1,3}\]|\((?:[a-z]|n[./]?a\.?)\)"
     r"|#?n/[ad]|n\. ?[adv]\.?|<na>|\\n",
     re.IGNORECASE,
 )

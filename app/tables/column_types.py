@@ -94,7 +94,7 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
         has_words = any(str(cell).strip().isalpha() for cell in counts)
         return _text(raw) if has_words and not raw.numeric else Column(raw.name, "number", [None] * len(raw.cells))
     if not real and {text.lower() for text in texts.values()} <= _TRUTHS.keys():
-        return number_column(raw.name, [_TRUTHS.get(texts.get(cell, "").lower()) for cell in raw.cells])
+        return number_column(raw.name, [_TRUTHS.get(texts.get(str(cell), "").lower()) for cell in raw.cells])
 
     def covers(cells: Sequence[Raw]) -> bool:
         """Whether these cells make the column, and the rest are strays."""
@@ -118,7 +118,7 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
     mostly_figures = covers(list(figures)) or (measured and 2 * sum(counts[cell] for cell in figures) >= held)
     if raw.numeric or (mostly_figures and not _are_labels(texts, figures, counts)):
         return _Figures(raw, None, figures)
-    if 2 * sum(counts[cell] for cell in (*texts, *real) if cell in figures or texts[cell][0].isdigit()) > held:
+    if 2 * sum(counts[cell] for cell in (*texts, *real) if cell in figures or texts[str(cell)][0].isdigit()) > held:
         message = f"{raw.name!r} is kept as text: it holds codes, or numbers mixed with words. It cannot be a driver."
         typed.warnings.append(Notice("mixed_column", message))
     return _text(raw)
@@ -160,6 +160,8 @@ def _dates(raw: RawColumn, days: dict[str, Day], rows: Sequence[int], typed: Typ
     day_first = typed.day_first
     if day_first is None and (doubtful := [cell for cell, day in days.items() if day.day_first != day.month_first]):
         proved = {day.month_first is None for day in days.values() if None in day[:2]}
+        if not proved and len(days) == 1 < len(raw.cells):  # an export's stamp, the same in every row
+            return _text(raw)
         if len(proved) != 1:
             row = rows[raw.cells.index(doubtful[0])]
             cause = "mixes both orders" if proved else "could have the day first or the month first"
@@ -174,7 +176,11 @@ def _dates(raw: RawColumn, days: dict[str, Day], rows: Sequence[int], typed: Typ
 def _assume_mark(figures: _Figures, rows: Sequence[int], delimiter: str | None) -> Mark:
     """With no proof in the table: a point, unless the separator leaves it open. Semicolons suggest decimal commas."""
     cell = figures.doubtful
-    if cell is None or delimiter == "," or ("," not in str(cell) and delimiter != ";"):
+    if cell is None or delimiter == ",":
+        return "."
+    # 987 beside 1.234 looks like thousands.
+    has_hundreds = any(isinstance(other, str) and len(other) == 3 and other.isdigit() for other in figures.raw.cells)
+    if "," not in str(cell) and delimiter != ";" and not has_hundreds:
         return "."
     if real := [abs(cell) for cell in figures.by_cell if not isinstance(cell, str)]:
         # The two readings of "1,234 [p]" differ a thousandfold, so a workbook's real numbers beside it tell.

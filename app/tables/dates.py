@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from dateutil import parser
 
@@ -14,7 +14,7 @@ _CENTURY_TURN = 69  # as in POSIX: 69 is 1969, and 68 is 2068
 _Y = r"(?P<year>(?:1[89]|2[012])\d\d)"
 _NOTES = re.compile(rf"(?:{NOTE}| (?i:[bepr]|provisional|revised)|(?<=\d)[epr]){{1,4}}$")
 _CLOCK = re.compile(r"[T ]\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)? ?(?:Z|UTC|[-+]\d\d:?\d\d)?$", re.IGNORECASE)
-_YEAR = re.compile(rf"(?:[FC]Y ?|[XYF]|YR)?{_Y}(?:\.0+| ?年[度末底]?| ?년| ?г\.?|JJ00)?")  # noqa: RUF001
+_YEAR = re.compile(rf"(?:[FC]Y ?|[XYF]|YR|\([EPR]\) ?)?{_Y}(?:\.0+| ?年[度末底]?| ?년| ?г\.?|JJ00)?")  # noqa: RUF001
 _FISCAL = re.compile(rf"(?:FY ?)?{_Y} ?[-/\u2013] ?(?P<end>\d\d|\d{{4}})(?:年度)?")
 _TWELVE_MONTHS = re.compile(rf"[A-Za-z]{{3,9}} {_Y} (?:to|[-\u2013]) [A-Za-z]{{3,9}} (?P<end>\d{{4}})")
 _EITHER_ORDER = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")
@@ -28,7 +28,7 @@ _ORDINALS = str.maketrans("一二三四", "1234")
 Grain = Literal["day", "month", "quarter", "half"]
 _MONTHS_IN = {"day": 1, "month": 1, "quarter": 3, "half": 6}
 _SPELLINGS: list[tuple[Grain, re.Pattern[str]]] = [
-    (grain, re.compile(pattern, re.IGNORECASE))
+    (cast(Grain, grain), re.compile(pattern, re.IGNORECASE))
     for grain, pattern in (
         ("day", rf"{_Y}(?:[-/.年년]) ?(?P<part>\d\d?)[-/.月월] ?(?P<day>\d\d?)[日일.]?"),
         ("month", rf"{_Y}(?:[-/]|[- ]?MM?|[年년] ?)(?P<part>\d\d?)(?:月份?|월)?"),
@@ -49,7 +49,7 @@ _OTHER_MONTH_NAMES = (
 
 class _MonthNames(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, *others.split())
+        (*english, *others.split())  # type: ignore[misc]  # the stubs allow only three names
         for english, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTH_NAMES, strict=True)
     ]
 

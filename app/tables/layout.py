@@ -89,6 +89,8 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
         )
     names = _join_names(grid[header.start : header.stop])
     below = [line for line in lines if line.index >= header.stop]
+    if names and not names[0] and below and below[0].kinds.get(0) == Kind.TEXT and shape.fit(below[0])[1] > 1:
+        names[0] = tidy(below[0].cells[0])  # the row of units names the margin
     across = _names_periods(Line(header.start, list(names)), below)
     return Layout(header, names, Shape.of(_figured(below)), across and len(Line(0, list(names)).where(*PERIODS)) > 1)
 
@@ -113,13 +115,17 @@ def _figured(lines: list[Line]) -> list[Line]:
     return [line for line in figured if 2 * len(line.kinds) > widths[len(widths) * 3 // 4]]
 
 
+def has_run_of_years(line: Line) -> bool:
+    years = [parse_year(bare(tidy(line.cells[column]))) or 0 for column in line.where(*PERIODS)]
+    return len(years) >= _FEWEST_SURE_PERIODS and {after - before for before, after in pairwise(years)} in ({1}, {-1})
+
+
 def _names_periods(line: Line, below: list[Line]) -> bool:
     """Whether the line's years or dates name the columns, rather than being data like the cells beneath."""
     columns = line.where(*PERIODS)
     if not columns or any(column > columns[0] for column in line.where(Kind.NUMBER)):
         return False
-    years = [parse_year(bare(tidy(line.cells[column]))) or 0 for column in columns]
-    if len(years) >= _FEWEST_SURE_PERIODS and {after - before for before, after in pairwise(years)} in ({1}, {-1}):
+    if has_run_of_years(line):
         return True
     beneath = Counter(other.kinds.get(column) for other in below[:10] for column in columns)
     other_values = [column for column in line.where(Kind.NUMBER) if column < columns[0]]
@@ -165,14 +171,14 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
             candidates.append((at, []))
     longest = max((len(data) for _, data in candidates), default=0)
     # One or two lines of data before a long table are its preamble, such as `Year:, 2020`.
-    at = next((at for at, data in candidates if len(data) > 2 or (data and 2 * len(data) >= longest)), None)
-    if at is None or sum(map(shape.is_data, lines[:at])) > max(2, longest):
+    found = next((at for at, data in candidates if len(data) > 2 or (data and 2 * len(data) >= longest)), None)
+    if found is None or sum(map(shape.is_data, lines[:found])) > max(2, longest):
         raise InputError(
             "no_header",
             "No row of column names stands above the data. Add one, or set `header_row` (0 if there is none).",
         )
-    _refuse_several_rows(lines, at, shape)
-    return lines[at]
+    _refuse_several_rows(lines, found, shape)
+    return lines[found]
 
 
 def _could_be_names(line: Line, following: list[Line]) -> bool:

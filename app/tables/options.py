@@ -85,7 +85,7 @@ class HowRead(Frozen):
 
     format: Literal["text", "workbook", "json"]
     sheet: str | None = None
-    sheets: list[str] = []
+    sheets: list[str] = Field(default=[])
     """All of a workbook's visible sheets."""
     encoding: str | None = None
     delimiter: str | None = None
@@ -96,9 +96,11 @@ class HowRead(Frozen):
     header_rows: int = 1
     n_skipped_rows: int = 0
     """Rows that hold something and are neither header nor data."""
-    skipped_rows: list[SkippedRows] = []
+    skipped_rows: list[SkippedRows] = Field(default=[])
     """The first 50 runs of them."""
-    reshaping: list[Literal["sections", "labels_filled_down", "keys_split", "periods_to_rows", "columns_from"]] = []
+    reshaping: list[Literal["sections", "labels_filled_down", "keys_split", "periods_to_rows", "columns_from"]] = Field(
+        default=[]
+    )
 
 
 @dataclass(frozen=True)

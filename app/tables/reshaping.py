@@ -34,13 +34,17 @@ def section_column(headings: dict[int, str], first: RawColumn) -> RawColumn | No
     return RawColumn("section", [headings[starts[bisect_right(starts, row) - 1]] for row in range(len(first.cells))])
 
 
+def _or_last(last: Cell, cell: Cell) -> Cell:
+    return last if cell is None else cell
+
+
 def fill_labels_down(columns: list[Column]) -> list[Column] | None:
     """A leading label that is written once for its block, as merged cells leave it, while a later key repeats."""
     filled = list(columns)
     for at, column in enumerate(columns[:-1]):
-        if column.type != "text":
-            break
         cells, following = column.values, columns[at + 1]
+        if column.type != "text" and (following.type != "text" or find_time(Table((column,))) is None):
+            break
         is_key = following.type == "text" or find_time(Table((following,))) is not None
         if (
             cells[0] is not None
@@ -48,7 +52,7 @@ def fill_labels_down(columns: list[Column]) -> list[Column] | None:
             and is_key
             and following.values.count(None) < cells.count(None)
         ):
-            filled[at] = replace(column, values=list(accumulate(cells, lambda last, cell: cell or last)))
+            filled[at] = replace(column, values=list(accumulate(cells, _or_last)))
     return filled if any(new is not old for new, old in zip(filled, columns, strict=True)) else None
 
 
@@ -96,10 +100,14 @@ def columns_from(table: Table, name: str, warnings: list[Notice]) -> Table:
         return len(set(column.values)) > 1 and len(set(zip(column.values, label.values, strict=True))) == len(labels)
 
     others = [column for column in table.columns if column is not label and column is not value]
-    keys = [column for column in others if column is time or not restates_label(column)]
+    flags = [column.name for column in others if column is not time and None in column.values]
+    keys = [column for column in others if column is time or not (column.name in flags or restates_label(column))]
     if dropped := [column.name for column in others if not any(column is key for key in keys)]:
         warnings.append(
-            Notice("columns_left_out", f"Left out, as they only describe {label.name!r}: {listing(dropped)}.")
+            Notice(
+                "columns_left_out",
+                f"Left out, as they only describe {label.name!r} or single values: {listing(dropped)}.",
+            )
         )
     rows: dict[tuple[Cell, ...], dict[Cell, Cell]] = {}
     for indicator, cell, *key in zip(label.values, value.values, *(column.values for column in keys), strict=True):
