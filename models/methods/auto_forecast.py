@@ -22,7 +22,7 @@ from models.spec import Recipe
 
 LONE_SHARE, POOLED_SHARE = 0.5, 0.7  # the network's, on one series and on very many
 # The network gains its share as the error that drivers leave in a series grows from the first figure to the second.
-LONE_UNEXPLAINED, POOLED_UNEXPLAINED = np.array([0.65, 0.9]), np.array([0.3, 0.7])
+LONE_UNEXPLAINED, POOLED_UNEXPLAINED = np.array([0.75, 0.95]), np.array([0.3, 0.7])
 RULE_ADVANTAGE = (1.2, 2.0)
 
 
