@@ -106,6 +106,7 @@ def check_estimates() -> Figures:
             Job(1000, 100_000, 5, method("pso-bp")),
             Job(30, 900, 100, method("pso-bp")),
             Job(30, 900, 10, method("miv-ssa-bp")),
+            Job(100, 10_000, 5, method("miv-bp", network={"hidden": "search"}, training={"epochs": 2})),
             Job(None, 20_000, 5, method("pso-bp")),
             Job(None, 2000, 50, method("pso-bp")),
             Job(None, 2000, 10, method("bp", training={"algorithm": "momentum"})),
@@ -113,8 +114,8 @@ def check_estimates() -> Figures:
             Job(None, 1000, 5, method("svr")),
             *(Job(1000, 100_000, 5, method(name)) for name in ("linear", "miv-linear", "drift", "gm11")),
             Job(None, 20_000, 200, method("linear")),
-            Job(200, 6000, 1, method("gompertz")),
-            Job(200, 6000, 1, method("contract", rule={"weights": {"driver_1": 1}, "constant_pct": 0})),
+            Job(10, 300, 1, method("gompertz")),
+            Job(50, 1500, 1, method("contract", rule={"weights": {"driver_1": 1}, "constant_pct": 0})),
         ]
     )
 
@@ -134,4 +135,4 @@ def largest_accepted(job: Job) -> Job:
 
 
 def try_limits() -> Figures:
-    return tabulate([largest_accepted(Job(None, 100_000, 50, {"method": "linear"})), Job(10_000, 500_000, 10)])
+    return tabulate([largest_accepted(Job(None, 100_000, 50, {"method": "linear"})), Job(1000, 480_000, 10)])

@@ -25,7 +25,7 @@ from tests.support.processes import Service
 
 COMPARISON = {
     **{"kind": "compare", "dataset_id": "china-cars", "target": "cars", "time": "year", "seed": 1},
-    **{"preset": "car-ownership-paper", "repeats": 300},
+    **{"candidates": [{"method": f"{swarm}-bp"} for swarm in ("pso", "ssa", "ga", "woa")], "repeats": 100},
 }
 COMPARISON_ROUNDS = 2
 FITS_WITH_DRIVERS = 20

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from models.comparison_result import Comparison
 from models.contests import Contest, Entrant
 from models.evaluation.backtest import Trial, guess, prepare
+from models.evaluation.metrics import measure
 from models.evaluation.scores import finite_or_none
 from models.fitting import derive_seed, learn
 from models.methods.base import Tick
@@ -110,9 +111,11 @@ def _run_batch(trial: Trial, entrant: Entrant, seeds: list[int], tick: Tick) -> 
     for first in range(0, len(learnts), splits):
         fits = learnts[first : first + splits]
         trace = next(iter(fits[-1].fitted.traces()), None)
+        predicted = guess(trial, fits, projecting=False).true_drivers
         repeats.append(
             Repeat(
-                predicted=finite_or_none(guess(trial, fits, projecting=False).true_drivers),
+                predicted=finite_or_none(predicted),
+                metrics=measure(trial.actual, predicted),
                 seconds=seconds,
                 evaluations=trace.evaluations if trace else 0,
                 search_curve=trace.search_curve if trace else None,

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,7 +72,7 @@ def _screen(
         for order in orders
         for vote in range(seeds)
     ]
-    impacts = [mean_impacts(learnt) for learnt in _fit(trials, recipe, method, tick)]
+    impacts = [mean_impacts(learnt) for learnt in _used_once(_fit(trials, recipe, method, tick))]
     return list(np.reshape(impacts, (len(orders), seeds, -1)))
 
 
@@ -107,7 +107,7 @@ def _size(
                 checks += [(number, hidden, check)] * seeds
 
     scores: list[dict[int, list[float]]] = [defaultdict(list) for _ in orders]
-    for (number, hidden, check), learnt in zip(checks, _fit(trials, recipe, method, tick), strict=True):
+    for (number, hidden, check), learnt in zip(checks, _used_once(_fit(trials, recipe, method, tick)), strict=True):
         if (rmse := measure(check.target, learnt.predict(check.group, check.time, check.drivers)).rmse) is not None:
             scores[number][hidden].append(rmse)
     errors = [{hidden: float(np.median(votes)) for hidden, votes in by_size.items()} for by_size in scores]
@@ -116,6 +116,11 @@ def _size(
         for order, by_size, default in zip(orders, errors, smallest, strict=True)
     ]
     return sized, errors
+
+
+def _used_once(learnts: list[Learnt]) -> Iterator[Learnt]:
+    """A fit that has predicted caches arrays several times its table's size. A copy takes them with it."""
+    return (replace(learnt) for learnt in learnts)
 
 
 def _fit(orders: list[_Order], recipe: Recipe, method: Method, tick: Tick) -> list[Learnt]:

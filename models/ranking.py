@@ -8,7 +8,7 @@ from models.comparison_result import DriverVote, Margin, Ranking, Spread, Standi
 from models.contests import Contest, Entrant
 from models.evaluation.agreement import bland_altman
 from models.evaluation.backtest import Trial, guess_baselines
-from models.evaluation.metrics import METRIC_NAMES, measure, ranking_metric
+from models.evaluation.metrics import METRIC_NAMES, Metrics, measure, ranking_metric
 from models.evaluation.scores import finite_or_none, shown_rows
 from models.impacts import above_threshold, shares
 from models.methods.base import no_tick
@@ -22,6 +22,8 @@ class Repeat(Frozen):
     """One seed of one entrant, over every split."""
 
     predicted: list[float | None]
+    metrics: Metrics
+    """Measured with the fits, which workers share; ranking runs on one."""
     seconds: float
     evaluations: int
     search_curve: Array | None
@@ -66,7 +68,7 @@ def rank(contest: Contest, trial: Trial, repeats: list[list[Repeat]]) -> Ranking
 def _stand(
     entrant: Entrant, repeats: list[Repeat], predicted: Floats, trial: Trial, metric: str, shown: Ints
 ) -> Standing:
-    measured = [measure(trial.actual, each) for each in predicted]
+    measured = [repeat.metrics for repeat in repeats]
     scores = [getattr(each, metric) for each in measured]
     finite = predicted[np.isfinite(predicted).all(axis=1)]
     typical = np.median(finite, axis=0) if len(finite) else predicted[0]

@@ -90,10 +90,11 @@ def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) ->
 def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
     rows, drivers = dataset.panel.drivers.shape
     numbers_each = 3 * (drivers + 5)
+    if recipe.screens:
+        numbers_each += (drivers + 2) * seeds_for_choices(recipe)[0]
     if recipe.is_random and recipe.form == "changes":
-        numbers_each += 4 * (5 + (min(drivers, screening.MAX_DRIVERS) if recipe.family == "auto" else drivers))
-    fits = _count_fits(schemes) * (1 + recipe.screens * seeds_for_choices(recipe)[0])
-    return _WORKING_BYTES + 8 * rows * numbers_each * fits
+        numbers_each += 5 * (5 + (min(drivers, screening.MAX_DRIVERS) if recipe.family == "auto" else drivers))
+    return _WORKING_BYTES + 8 * rows * numbers_each * _count_fits(schemes)
 
 
 def _count_fits(schemes: list[Scheme]) -> int:
