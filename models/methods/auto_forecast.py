@@ -20,7 +20,7 @@ from models.panel import Panel
 from models.schema import Array, Count, Floats, Ints
 from models.spec import Recipe
 
-LONE_SHARE, POOLED_SHARE = 0.5, 0.7  # the network's, on one series and on very many
+LONE_SHARE, POOLED_SHARE = 0.35, 0.7  # the network's, on one series and on very many
 # The network gains its share as the error that drivers leave in a series grows from the first figure to the second.
 LONE_UNEXPLAINED, POOLED_UNEXPLAINED = np.array([0.75, 0.95]), np.array([0.3, 0.7])
 RULE_ADVANTAGE = (1.2, 2.0)
