@@ -17,16 +17,26 @@ def find_breaks(values: Floats, time: Floats) -> Ints:
 
     Only real moves count, so that a fare which stands still between rounds does not break at each round.
     """
-    gaps = np.diff(time)
-    positive = (values > 0).all()
-    changes = np.diff(np.log(values) if positive else values)
-    rows = np.flatnonzero(changes)
+    rows = np.flatnonzero(np.diff(values))
     if len(rows) < MIN_MOVES:
         return rows[:0]
-    rates, middle = changes[rows] / gaps[rows], len(rows) // 2
-    surprises = np.abs(rates - np.sort(rates)[middle])
-    usual = np.sort(np.abs(rates))[middle]
-    spread = max(1.4826 * np.sort(surprises)[middle], SMALLEST_SPREAD * usual)
+    gaps = np.diff(time)[rows]
+    rates = np.diff(values)[rows] / gaps
+    if (values <= 0).any():
+        return rows[_surprises(rates) > DEVIATIONS] + 1
+    logs = np.diff(np.log(values))[rows]
     # A series that rises and then falls has a spread wide enough to hide even a halving.
-    leaps = positive & (np.abs(changes[rows]) > LEAP) & (np.abs(rates) > LEAP_IN_USUAL_MOVES * usual)
-    return rows[leaps | (surprises > DEVIATIONS * spread)] + 1
+    leaps = (np.abs(logs) > LEAP) & (np.abs(logs / gaps) > LEAP_IN_USUAL_MOVES * _middle(np.abs(logs / gaps)))
+    # An ordinary step near zero is large in logs, and no break.
+    ordinary = np.abs(rates - _middle(rates)) < _middle(np.abs(rates)) / 2
+    return rows[(leaps | (_surprises(logs / gaps) > DEVIATIONS)) & ~ordinary] + 1
+
+
+def _middle(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+def _surprises(rates: Floats) -> Floats:
+    """Each rate's distance from the median, in robust standard deviations."""
+    distances = np.abs(rates - _middle(rates))
+    return distances / max(1.4826 * _middle(distances), SMALLEST_SPREAD * _middle(np.abs(rates)))

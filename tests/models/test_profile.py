@@ -47,3 +47,8 @@ def test_correlations_agree_with_pandas_where_values_are_missing():
     found = correlations(list("abcd"), table)
     assert np.array(found.matrix) == pytest.approx(expected, abs=1e-7)
     assert len(found.strong_pairs) == np.triu(np.abs(expected) > 0.8, k=1).sum()
+
+
+@pytest.mark.parametrize("values", [np.arange(2.0, 26, 2), np.linspace(100, 5, 20) + np.tile([0.5, -0.5], 10)])
+def test_a_straight_line_near_zero_has_no_break(values):
+    assert not len(find_breaks(values, np.arange(len(values), dtype=float)))
