@@ -1,12 +1,12 @@
 """What each kind of task computes. The work is done outside any transaction, and returns how to record it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy.orm import Session
 
 from app.db.sessions import Database
 from app.db.tables import Job, Step, Task
-from app.services.datasets import load_packed
+from app.services.datasets import labels_from, load_packed
 from app.services.models import store_model
 from app.services.packing import pack_model
 from app.services.queue.leases import Claim
@@ -33,7 +33,8 @@ def load_inputs(database: Database, claim: Claim) -> Inputs:
         raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
     with database.read() as session:
         dataset, packed = load_packed(session, claim.dataset_id)
-    return Inputs(claim.job_id, pose(packed.unpack(), Spec.model_validate(claim.spec)), dataset.sha256)
+    problem = pose(packed.unpack(), Spec.model_validate(claim.spec))
+    return Inputs(claim.job_id, replace(problem, warnings=[*labels_from(dataset), *problem.warnings]), dataset.sha256)
 
 
 def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int) -> Record:

@@ -59,6 +59,7 @@ def _check_size(n_rows: int) -> None:
 
 
 def _reply(served: Served, found: Predictions, warnings: Sequence[Notice], level: float, shape: str) -> Response:
+    warnings = [*served.labels, *warnings]
     columns: dict[str, Any] = {}
     if found.times is not None:
         columns["time"] = found.times

@@ -11,8 +11,8 @@ from app.reports.charts.errors import bland_altman_charts, parity_chart
 from app.reports.charts.standings import prediction_chart, spread_chart
 from app.reports.comparison_verdict import judge_ranking
 from app.reports.page import render_page
-from app.reports.provenance import provenance_of, with_unit
 from app.reports.verdict import Verdict
+from app.services.provenance import provenance_of, with_unit
 from models.comparison_result import Comparison, DriverVote, Ranking, Standing
 
 MOST_LINES = 6
@@ -48,6 +48,7 @@ def render_comparison_report(comparison: Comparison) -> str:
             "comparison.html",
             comparison=comparison,
             example=example,
+            warnings=comparison.warnings,
             target=target,
             verdict=main.verdict,
             main=main,

@@ -12,8 +12,8 @@ from app.reports.charts.canvas import GREY, INK, LETTER_WIDTH, PALETTE, drawing,
 from app.reports.charts.history import columns_for, draw_history
 from app.reports.charts.scales import amount_axis, floats, positions, time_axis
 from app.reports.formatting import fit_label, number, width_in_letters
-from app.reports.provenance import provenance_of, with_unit
 from app.reports.series import Line, by_group, largest_series, one_of_each_kind, recent_history
+from app.services.provenance import SYNTHETIC, provenance_of, with_unit
 from models.model import Model
 from models.outlook import Forecast, ForecastRow
 
@@ -41,7 +41,7 @@ def render_forecast_chart(model: Model, forecast: Forecast) -> str:
     notes = _notes(forecast, len(scenarios), len(shown), len(groups))
     top = 56 + legend[-1][2] + LINE
     height = top + math.ceil(len(shown) / columns) * cell_height + LINE * len(notes) + MARGIN
-    synthetic = "Synthetic data: " if example and example.synthetic else ""
+    synthetic = "Synthetic data: " if SYNTHETIC in card.warnings else ""
     title = fit_label(f"{synthetic}{with_unit(card.target, example)}, forecast by {card.method}", 0.62 * LETTERS)
 
     with drawing():

@@ -2,9 +2,9 @@
 
 from app.reports.formatting import span
 from app.reports.model_verdict import judge_model
-from app.reports.provenance import Provenance, provenance_of
 from app.reports.series import Series, describe_series
 from app.reports.verdict import Verdict
+from app.services.provenance import Provenance, provenance_of
 from models.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.scores import PredictedRow

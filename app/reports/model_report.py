@@ -9,8 +9,8 @@ from app.reports.formatting import error_text, fit_label
 from app.reports.model_data import ModelReport, report_data
 from app.reports.model_verdict import TEST_NAMES, bouts_of
 from app.reports.page import render_page
-from app.reports.provenance import with_unit
 from app.reports.series import Series
+from app.services.provenance import with_unit
 from models.evaluation.scores import Evaluation
 from models.model import Model, ModelCard
 from models.spec import MivSettings
@@ -26,6 +26,7 @@ def render_model_report(model: Model) -> str:
     with drawing():
         return render_page(
             "model.html",
+            warnings=model.card.warnings,
             **dict(report),
             target=target,
             test_names=TEST_NAMES,

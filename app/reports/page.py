@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from app.reports import formatting
 from app.reports.charts.canvas import Chart, to_svg
+from app.services.provenance import SYNTHETIC
 
 
 def render_page(template: str, **context: object) -> str:
@@ -42,5 +43,5 @@ def _environment() -> Environment:
         with_code=_with_code,
         json=lambda value: json.dumps(value, ensure_ascii=False),
     )
-    environment.globals["MISSING"] = formatting.MISSING
+    environment.globals.update(MISSING=formatting.MISSING, SYNTHETIC=SYNTHETIC)
     return environment

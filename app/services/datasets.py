@@ -10,6 +10,7 @@ from app.db.tables import UNFINISHED, Dataset, DatasetChunk, Job, JsonObject
 from app.services.errors import ConflictError
 from app.services.packing import CHUNK_ROWS, Heading, PackedTable, pack_table, rows_of
 from app.services.pages import read_page
+from app.services.provenance import inherited_labels, labels_of
 from app.services.references import find, not_found
 from models.errors import Notice, listing
 from models.table import Cell, Table
@@ -31,7 +32,13 @@ class Draft:
 
 def draft_dataset(table: Table, warnings: Sequence[Notice], how_read: JsonObject | None = None) -> Draft:
     packed = pack_table(table)
-    return Draft(packed, packed.sha256(), table.n_rows, rows_of(table, 0, PREVIEW_ROWS), how_read, warnings)
+    sha256 = packed.sha256()
+    warnings = list(dict.fromkeys([*labels_of(sha256), *warnings]))
+    return Draft(packed, sha256, table.n_rows, rows_of(table, 0, PREVIEW_ROWS), how_read, warnings)
+
+
+def labels_from(*datasets: Dataset) -> list[Notice]:
+    return inherited_labels(notice["code"] for dataset in datasets for notice in dataset.warnings)
 
 
 def store_dataset(session: Session, *, draft: Draft, name: str | None, reuse: bool = False) -> Dataset:
@@ -87,6 +94,12 @@ def load_packed(
     if len(chunks) < len(first_rows):  # deleted between the two statements
         raise not_found("dataset", reference)
     return dataset, PackedTable([Heading(**column) for column in dataset.columns], chunks)
+
+
+def load_sources(session: Session, references: Sequence[str]) -> tuple[list[PackedTable], list[Notice]]:
+    """The tables to make a new one from, and the labels that it takes over."""
+    datasets, tables = zip(*(load_packed(session, reference) for reference in references), strict=True)
+    return list(tables), labels_from(*datasets)
 
 
 def delete_dataset(session: Session, *, reference: str) -> None:

@@ -9,6 +9,7 @@ from app.tables.combining import AppendOptions, JoinOptions, append_tables, join
 from app.tables.options import Reading, ReadingOptions
 from app.tables.reading import read_file
 from app.tables.rows import read_rows
+from models.errors import Notice
 
 _WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
 
@@ -26,18 +27,21 @@ def draft_from_rows(rows: Sequence[Mapping[str, object]], options: ReadingOption
     return _draft(read_rows(rows, options))
 
 
-def draft_join(left: PackedTable, right: PackedTable, options: JoinOptions) -> Draft:
+def draft_join(left: PackedTable, right: PackedTable, options: JoinOptions, labels: Sequence[Notice]) -> Draft:
     joined = join_tables(left.unpack(), right.unpack(), options)
-    return draft_dataset(joined.table, joined.warnings)
+    return draft_dataset(joined.table, [*labels, *joined.warnings])
 
 
 def draft_append(
-    packed: Sequence[PackedTable], rows: Sequence[Mapping[str, object]] | None, options: AppendOptions
+    packed: Sequence[PackedTable],
+    rows: Sequence[Mapping[str, object]] | None,
+    options: AppendOptions,
+    labels: Sequence[Notice],
 ) -> Draft:
     added = [read_rows(rows)] if rows else []
     appended = append_tables([*(table.unpack() for table in packed), *(reading.table for reading in added)], options)
     warnings = [notice for reading in added for notice in reading.warnings]
-    return draft_dataset(appended.table, [*warnings, *appended.warnings])
+    return draft_dataset(appended.table, [*labels, *warnings, *appended.warnings])
 
 
 def _draft(reading: Reading) -> Draft:

@@ -9,13 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.db.tables import UNFINISHED, Dataset, Job, JsonObject, Status
+from app.services.datasets import labels_from
 from app.services.errors import ConflictError, QueueFullError
 from app.services.packing import PackedTable
 from app.services.pages import read_page
 from app.services.queue.lifecycle import cancel, enqueue
 from app.services.queue.statistics import queue_statistics
 from app.services.references import find, not_found
-from models.errors import InputError
+from models.errors import InputError, Notice
 from models.problem import pose
 from models.spec import Spec
 
@@ -26,7 +27,7 @@ class CheckedSpec:
 
     kind: str
     spec: JsonObject
-    warnings: list[JsonObject]
+    warnings: list[Notice]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def idempotency_of(key: str, body: JsonObject) -> Idempotency:
 def check_spec(table: PackedTable, spec: Spec) -> CheckedSpec:
     problem = pose(table.unpack(), spec)
     resolved = problem.spec.model_dump(mode="json", exclude_unset=True)
-    return CheckedSpec(spec.kind, resolved, [asdict(notice) for notice in problem.warnings])
+    return CheckedSpec(spec.kind, resolved, problem.warnings)
 
 
 def find_repeated(session: Session, idempotency: Idempotency) -> Job | None:
@@ -66,14 +67,15 @@ def submit_job(
     max_queued: int,
 ) -> Job:
     # The lock keeps the dataset from being deleted under the job, and puts twin requests one after the other.
-    find(session, Dataset, dataset_id, lock=True)
+    dataset = find(session, Dataset, dataset_id, lock=True)
     if idempotency and (repeated := find_repeated(session, idempotency)):
         return repeated
     if queue_statistics(session).queued >= max_queued:
         raise QueueFullError(
             "queue_full", f"{max_queued:,} jobs are waiting, which is the limit (SWARMCAST_MAX_QUEUED_JOBS). Try later."
         )
-    job = Job(kind=checked.kind, name=name, dataset_id=dataset_id, spec=checked.spec, warnings=checked.warnings)
+    warnings = [asdict(notice) for notice in (*labels_from(dataset), *checked.warnings)]
+    job = Job(kind=checked.kind, name=name, dataset_id=dataset_id, spec=checked.spec, warnings=warnings)
     if idempotency:
         job.idempotency_key, job.body_sha256 = idempotency.key, idempotency.body_sha256
     return enqueue(session, job)

@@ -12,7 +12,9 @@ import structlog
 from app.db.sessions import UNAVAILABLE
 from app.services.models import ModelEntry, find_models, load_document
 from app.services.offload import Offloader
+from app.services.provenance import inherited_labels
 from app.services.store import Store
+from models.errors import Notice
 from models.model import load_model
 from models.prediction import Predictor
 
@@ -29,6 +31,8 @@ class Served:
     entry: ModelEntry
     document: bytes
     predictor: Predictor
+    labels: list[Notice]
+    """Warnings that go with its every answer."""
 
     @property
     def nbytes(self) -> int:
@@ -39,7 +43,8 @@ class Served:
 
 
 def _serve(entry: ModelEntry, document: bytes) -> Served:
-    return Served(entry, document, Predictor(load_model(document)))
+    model = load_model(document)
+    return Served(entry, document, Predictor(model), inherited_labels(notice.code for notice in model.card.warnings))
 
 
 _serve_last = lru_cache(maxsize=1)(_serve)

@@ -3,7 +3,7 @@ from itertools import islice
 
 from swarmcast.client import Dataset
 from swarmcast.client.replies.base import Cell
-from swarmcast.client.replies.datasets import Example, ExampleDataset
+from swarmcast.client.replies.datasets import Example
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import counted, moment
 
@@ -26,8 +26,6 @@ EXAMPLE_COLUMNS: dict[str, Callable[[Example], object]] = {
 def note_dataset(screen: Screen, dataset: Dataset) -> None:
     """Enough to notice a misread before trusting what follows."""
     screen.note(_describe(dataset))
-    if isinstance(dataset, ExampleDataset) and dataset.example.synthetic:
-        screen.note("This table is synthetic, and supports no claim about accuracy.")
     screen.warn(dataset.warnings)
 
 

@@ -1,11 +1,13 @@
 """Tables to report on, and a reading of the pages that result."""
 
+from dataclasses import replace
 from functools import cache
 from html.parser import HTMLParser
 
 import numpy as np
 
 from app.services.packing import pack_table
+from app.services.provenance import labels_of
 from app.tables.reading import read_file
 from examples import EXAMPLES
 from models.comparison import combine, count_parts, run_part
@@ -40,7 +42,11 @@ def example_table(name):
 def _posed(data, spec):
     table = example_table(data) if isinstance(data, str) else table_of(**data)
     target = EXAMPLES[data].spec["target"] if isinstance(data, str) else list(data)[-1]
-    return pose(table, Spec.model_validate({"target": target, "seed": 1, **spec})), pack_table(table).sha256()
+    problem, sha256 = (
+        pose(table, Spec.model_validate({"target": target, "seed": 1, **spec})),
+        pack_table(table).sha256(),
+    )
+    return replace(problem, warnings=[*labels_of(sha256), *problem.warnings]), sha256
 
 
 def model_of(data, **spec):

@@ -37,7 +37,7 @@ def _cross_check(served: Served, body: FareRequest, new_fare: float) -> CrossChe
         gap=value - new_fare,
         gap_pct=100 * (value - new_fare) / new_fare,
         formula_inside_interval=lower <= new_fare <= upper,
-        warnings=list(found.warnings),
+        warnings=[*served.labels, *found.warnings],
     )
 
 

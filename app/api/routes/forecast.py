@@ -42,6 +42,7 @@ async def forecast_scenarios(
 
 def _answer(served: Served, outlook: Outlook, shape: str) -> Response:
     found = forecast(served.predictor, outlook)
+    found = found.model_copy(update={"warnings": [*served.labels, *found.warnings]})
     if shape == "json":
         return json_reply(orjson.dumps(answered_by(served.entry) | found.model_dump()))
     content = write_csv(_as_columns(found)) if shape == "csv" else forecast_chart(served.predictor.model, found)

@@ -17,7 +17,7 @@ from app.api.schemas.datasets import (
     RowsUpload,
     UploadQuery,
 )
-from app.services.datasets import Draft, load_packed, store_dataset
+from app.services.datasets import Draft, load_sources, store_dataset
 from app.services.drafting import draft_append, draft_from_file, draft_from_rows, draft_join, is_heavy_file
 from app.services.offload import HEAVY_BYTES
 
@@ -56,17 +56,18 @@ async def upload_dataset(
 @router.post("/join", status_code=201)
 async def join_datasets(request: Request, response: Response, body: JoinRequest, backend: BackendDep) -> NewDataset:
     """Set two datasets side by side, matching rows on key columns. Unmatched keys come back as warnings."""
-    left, right = [(await backend.store.read(load_packed, reference))[1] for reference in (body.left, body.right)]
-    draft = await backend.offloader.run(draft_join, left, right, body, heavy=left.nbytes + right.nbytes > HEAVY_BYTES)
+    (left, right), labels = await backend.store.read(load_sources, [body.left, body.right])
+    heavy = left.nbytes + right.nbytes > HEAVY_BYTES
+    draft = await backend.offloader.run(draft_join, left, right, body, labels, heavy=heavy)
     return await store_draft(request, response, backend, draft, body.name)
 
 
 @router.post("/append", status_code=201)
 async def append_datasets(request: Request, response: Response, body: AppendRequest, backend: BackendDep) -> NewDataset:
     """Stack datasets, and rows given here, into a new dataset."""
-    tables = [(await backend.store.read(load_packed, reference))[1] for reference in body.datasets]
+    tables, labels = await backend.store.read(load_sources, body.datasets)
     size = sum(table.nbytes for table in tables) + len(await request.body())
-    draft = await backend.offloader.run(draft_append, tables, body.rows, body, heavy=size > HEAVY_BYTES)
+    draft = await backend.offloader.run(draft_append, tables, body.rows, body, labels, heavy=size > HEAVY_BYTES)
     return await store_draft(request, response, backend, draft, body.name)
 
 

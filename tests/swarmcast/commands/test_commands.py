@@ -54,7 +54,7 @@ def test_an_ambiguous_file_says_how_to_settle_it_here(run):
 def test_an_example_brings_its_columns_and_says_that_it_is_synthetic(run):
     result = run("train", "synthetic-fares", "--method", "drift", "--json")
     assert [printed(result)[field] for field in ("target", "time", "group")] == ["fare", "year", "line"]
-    assert "This table is synthetic" in result.stderr
+    assert result.stderr.count("This rests on synthetic data") == 1
     answers = printed(run("predict", printed(result)["id"], "synthetic-fares", "--json"))
     assert answers["predictions"][0]["group"] == "Synthetic A"
 

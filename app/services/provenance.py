@@ -1,11 +1,15 @@
-"""Recognising a bundled example by its data hash, to give its source and say if it is synthetic."""
+"""Where a table comes from: a bundled example is known by its data hash, and synthetic data stays labelled."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from app.services.packing import pack_table
 from app.tables.reading import read_file
 from examples import EXAMPLES
+from models.errors import Notice
 from models.schema import Frozen
+
+SYNTHETIC = Notice("synthetic_data", "This rests on synthetic data, and supports no claim about accuracy.")
 
 
 class Provenance(Frozen):
@@ -17,6 +21,16 @@ class Provenance(Frozen):
 
 def provenance_of(data_sha256: str) -> Provenance | None:
     return _examples_by_hash().get(data_sha256)
+
+
+def labels_of(data_sha256: str) -> list[Notice]:
+    example = provenance_of(data_sha256)
+    return [SYNTHETIC] if example and example.synthetic else []
+
+
+def inherited_labels(warning_codes: Iterable[str]) -> list[Notice]:
+    """What passes from a dataset to the datasets, jobs and models made from it, and from a model to its answers."""
+    return [SYNTHETIC] if SYNTHETIC.code in warning_codes else []
 
 
 def with_unit(column: str, provenance: Provenance | None) -> str:
