@@ -32,7 +32,7 @@ _USUAL_EPOCHS = 200  # second-order trainers nearly always converge by then
 
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     """One fit on one core, to within a factor of a few."""
-    rows, drivers = dataset.panel.drivers.shape
+    rows, drivers = len(dataset.panel), len(dataset.panel.driver_names)
     seconds = _method_seconds(recipe, rows, drivers, series=len(dataset.panel.first_rows))
     seconds += 2e-8 * (rows + min(rows, MOST_ROWS) * drivers) * (drivers + 1)  # scoring, and the drivers' impacts
     screening_seeds, sizing_seeds = seeds_for_choices(recipe)
@@ -88,7 +88,7 @@ def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) ->
 
 
 def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
-    rows, drivers = dataset.panel.drivers.shape
+    rows, drivers = len(dataset.panel), len(dataset.panel.driver_names)
     numbers_each = 3 * (drivers + 5)
     if recipe.screens:
         numbers_each += (drivers + 2) * seeds_for_choices(recipe)[0]
