@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from models.dataset import Dataset
 from models.errors import InputError, Notice
 from models.evaluation.splits import Scheme, folds
+from models.methods.catalog import METHODS
 from models.presets import PRESETS, Settings
 from models.recipes import check_recipe, given_settings, inert_settings, merge, refuse_inert, resolve
 from models.spec import Candidate, Recipe, Spec
@@ -66,7 +67,10 @@ def _contest(
     entrants: list[Entrant] = []
     for candidate in candidates:
         own = given_settings(candidate)
-        recipe = resolve(merge(shared, own), dataset)
+        given = merge(shared, own)
+        if "form" not in own and len(METHODS[Recipe.model_validate(given).family]) == 1:
+            given.pop("form", None)  # the job's form is for the candidates that have a choice
+        recipe = resolve(given, dataset)
         label = candidate.label or _label(recipe, own)
         refuse_inert(inert_settings(own, recipe), f"the candidate {label!r}")
         if recipe.form == "changes" and not scheme.looks_ahead:

@@ -1,6 +1,5 @@
 """Turning a scenario's plan for one driver into its value at each future time."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,11 @@ def read_time(timeline: Timeline, time: Cell) -> float:
     if timeline.is_dated:
         time = f"{time}-12-31" if str(time).isdigit() and len(str(time)) == 4 else time
     elif isinstance(time, str):
-        with suppress(ValueError):
+        try:
             time = float(time)
+        except ValueError:
+            message = f"{time!r:.40} is not one {timeline.unit}. A period is named by its last {timeline.unit} alone."
+            raise InputError("bad_time", message, columns=[timeline.name]) from None
     return float(timeline.steps([time])[0])
 
 

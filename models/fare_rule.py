@@ -11,9 +11,9 @@ from models.table import name_key
 
 _AS_NUMBER = PlainSerializer(float, return_type=float, when_used="json")
 Figure = Annotated[Decimal, _AS_NUMBER, WithJsonSchema({"type": "number"})]
-Given = Annotated[Figure, Field(ge=-(10**12), le=10**12, decimal_places=30)]
+Given = Annotated[Figure, Field(ge=-(10**12), le=10**12, decimal_places=60)]
 Positive = Annotated[Given, Field(gt=0)]
-_EXACT = Context(prec=200)  # room for every product of three given figures
+_EXACT = Context(prec=250)  # room for every product of three given figures
 
 
 class FareRule(Frozen):

@@ -28,7 +28,7 @@ class Panel:
 
     @cached_property
     def last_rows(self) -> Ints:
-        return np.append(self.first_rows[1:], len(self)) - 1
+        return np.asarray(np.append(self.first_rows[1:], len(self)) - 1)
 
     @cached_property
     def series(self) -> Ints:

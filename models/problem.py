@@ -44,7 +44,8 @@ def pose(table: Table, spec: Spec) -> Problem:
         unread = inert_settings(given, recipe) | (spec.model_fields_set & {"candidates", "repeats"})
         refuse_inert(unread, f"training {recipe.method} on {recipe.form}")
         if spec.folds and recipe.form == "changes":
-            raise InputError("folds_need_levels", "`folds` would let a model of changes see its future. Use `holdout`.")
+            message = "`folds` would let a model of changes see its future. Use `holdout`, or set `form` to levels."
+            raise InputError("folds_need_levels", message)
         notices = check_recipe(recipe, dataset)
         check_training(recipe, dataset, schemes)
     notices += _scored_too_early(dataset, schemes[0])

@@ -58,7 +58,7 @@ class GompertzSettings(Frozen):
     population: Name | None = None
     """Divide the target by this driver, so that the curve and its saturation are per head."""
     saturation: Annotated[Number, Field(gt=0)] | None = None
-    """The level that the curve approaches. Left out, it is fitted."""
+    """The level that the curve approaches. Left out, it is `ceiling` if there is no `population`, or else fitted."""
 
 
 class Recipe(Frozen):

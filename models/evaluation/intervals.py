@@ -32,6 +32,8 @@ class Calibration(Frozen):
     """About how many independent errors stand behind it."""
     horizon: float
     """The most steps ahead that were tested."""
+    least_base: float = Field(0.0, ge=0)
+    """In logs, a value below this has as much room above it as this has. Else a value near 0 would look certain."""
 
     def multiplier(self, level: float) -> float:
         return float(np.interp(level, self.levels, self.multipliers))
@@ -44,7 +46,7 @@ class Calibration(Frozen):
         if not self.in_logs:
             return values - widths, values + widths
         factor = np.exp(np.minimum(widths, 30))
-        return values / factor, values * factor
+        return values / factor, values + np.maximum(values, self.least_base) * (factor - 1)
 
 
 def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: bool) -> Calibration:
@@ -91,6 +93,7 @@ def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: b
         multipliers=_multipliers(independent, observed),
         errors=independent,
         horizon=elapsed.max(initial=0),
+        least_base=panel.target.min() / 4 if in_logs else 0,
     )
 
 

@@ -73,6 +73,11 @@ def _income(recipe: Recipe, names: tuple[str, ...]) -> str | None:
     return recipe.gompertz.income or (others[0] if len(others) == 1 else None)
 
 
+def _saturation(recipe: Recipe) -> float | None:
+    """A `ceiling` is in the target's units, so it cannot stand in for a saturation per head."""
+    return recipe.gompertz.saturation or (None if recipe.gompertz.population else recipe.ceiling)
+
+
 def _per_head(panel: Panel, recipe: Recipe) -> Floats:
     return panel.target / _pick(recipe.gompertz.population, panel.driver_names, panel.drivers, np.ones(1))
 
@@ -83,7 +88,7 @@ def fit_gompertz(panel: Panel, recipe: Recipe) -> Gompertz:
         [_per_head(panel, recipe), _pick(income, panel.driver_names, panel.drivers, panel.time), panel.time]
     )
     fits = [
-        _fit_series(series[0], series[1], series[2], recipe.gompertz.saturation)
+        _fit_series(series[0], series[1], series[2], _saturation(recipe))
         for series in np.split(columns, panel.first_rows[1:], axis=1)
     ]
     saturation, depth, rate, adjustment, start = np.array(fits).T
@@ -130,7 +135,7 @@ def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
         message = f"gompertz.saturation is {settings.saturation:g}, but the table already reaches {highest:g}."
         raise InputError("method_unsuited", message)
     notices = []
-    if not settings.saturation:
+    if not _saturation(recipe):
         message = "A short series barely shows where it will level off. Give gompertz.saturation if you know it."
         notices.append(Notice("saturation_fitted", message))
     if _income(recipe, panel.driver_names) is None:

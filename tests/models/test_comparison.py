@@ -77,3 +77,8 @@ def test_refusals(spec, code):
     with pytest.raises(InputError) as refusal:
         posed(SERIES, kind="compare", **spec)
     assert refusal.value.code == code
+
+
+def test_the_jobs_form_is_for_the_candidates_that_have_a_choice():
+    problem = posed(growing_series(), kind="compare", form="levels", candidates=[{"method": "bp"}, {"method": "drift"}])
+    assert [entrant.recipe.form for entrant in problem.contests[0].entrants] == ["levels", "changes"]

@@ -70,3 +70,8 @@ def test_nothing_of_the_entitlement_is_lost(cpi, wage, carried, cap):
     outcome = adjust(MTR, {"cpi": cpi, "wage": wage}, carried_pct=carried, cap_pct=cap)
     assert outcome.applied_pct + outcome.carried_pct == (cpi + wage) / 2 - Decimal("0.8") + carried
     assert outcome.applied_pct <= cap
+
+
+def test_a_change_left_over_from_binary_arithmetic_is_taken():
+    fare_round = FareRound(rule={"weights": {"cpi": 1}}, fare=2, changes_pct={"cpi": 0.1 + 0.2 - 0.3})
+    assert float(adjust_fare(fare_round).new_fare) == 2

@@ -154,3 +154,10 @@ def test_a_frozen_target_still_gets_an_interval():
 def test_a_floor_of_zero_leaves_a_positive_series_intervals_as_they_were():
     plain, floored = (trained(growing_series(), method="drift", **spec) for spec in ({}, {"floor": 0}))
     assert floored.predict_rows([{"year": 2040}]).upper == plain.predict_rows([{"year": 2040}]).upper
+
+
+def test_a_value_held_at_the_floor_is_not_called_certain():
+    falling = np.linspace(100, 8, 20) + np.random.default_rng(0).normal(0, 2, 20)
+    answer = trained({"year": list(range(2000, 2020)), "y": falling}, method="drift").predict_rows([{"year": 2025}])
+    assert answer.value[0] == pytest.approx(falling.min() / 1000)
+    assert answer.upper[0] > falling.min() / 20

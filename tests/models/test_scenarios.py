@@ -64,7 +64,7 @@ def test_scenarios_that_cross_are_flagged_and_left_in_order(model):
     [
         ({"until": 2023}, "until_in_history"),
         ({"until": 5000}, "horizon_too_far"),
-        ({"until": "soon"}, "not_a_number"),
+        ({"until": "soon"}, "bad_time"),
         ({"rounds": 1, "groups": ["a"]}, "unknown_group"),
         ({"rounds": 1, "scenarios": {"plan": {"gdp": {"hold": True}}}}, "unknown_driver"),
         ({"rounds": 999, "scenarios": {"plan": {"income": {"growth_pct": 9000}}}}, "not_a_number"),
@@ -133,3 +133,8 @@ def test_a_time_that_is_also_a_driver_keeps_pace_with_itself():
 def test_a_bare_month_or_year_is_reached(dates, until, times):
     model = trained({"date": dates, "y": [1, 2, 3, 4, 5]}, method="drift")
     assert [row.time for row in forecast_of(model, until=until).scenarios["baseline"]] == [f"2023-{t}" for t in times]
+
+
+def test_a_range_of_years_is_refused_with_the_way_to_write_it(model):
+    with pytest.raises(InputError, match="last year"):
+        forecast_of(model, until=2030, scenarios={"a": {"income": {"growth_pct": {"2024-2030": 3}}}})

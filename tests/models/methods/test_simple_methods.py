@@ -103,3 +103,12 @@ def test_a_contract_takes_an_index_however_steady_or_wild(cpi):
     columns = {**ROUNDS, "cpi": cpi, "fare": cpi}
     model = trained(columns, method="contract", rule={"weights": {"cpi": 1}}, indices="levels")
     assert value_at(model, cpi=110) == pytest.approx(110)
+
+
+def test_a_ceiling_is_the_level_that_gompertz_approaches():
+    years = np.arange(12)
+    columns = {"year": 2000 + years, "cars": 800 * np.exp(-4 * np.exp(-0.08 * years))}
+    model = trained(columns, method="gompertz", ceiling=500)
+    assert value_at(model, year=2400) == pytest.approx(500, rel=1e-3)
+    assert value_at(model, year=2050) < 499
+    assert "saturation_fitted" not in codes(model.card.warnings)
