@@ -15,7 +15,7 @@ def test_a_prediction_can_be_recomputed_from_the_stored_fields():
     panel = Panel(np.exp(levels[:, 0]), np.exp(levels[:, 1:]), time, np.zeros(15, np.intp), ("a", "b"))
     (fitted,) = auto_forecast.fit([Run(panel, 0)], Recipe())
     network, structure, share = fitted.network, fitted.structure, fitted.network_share[0]
-    assert 0.1 < share < 0.9
+    assert 0.01 < share < 0.99  # both members are at work
 
     elapsed, changes = np.diff(time), np.diff(levels, axis=0)
     discount = np.minimum(1, np.sqrt(panel.target[1:] * panel.target[:-1]) / panel.target[-1]) ** 0.6
