@@ -29,7 +29,8 @@ class Learnt:
 
     @cached_property
     def history(self) -> Panel:
-        return self.panel.keep_drivers(self.kept)
+        keeps_all = self.kept == list(range(len(self.panel.driver_names)))
+        return self.panel if keeps_all else self.panel.keep_drivers(self.kept)  # a copy for each fold adds up
 
     @cached_property
     def forecaster(self) -> Forecaster:
