@@ -1,25 +1,18 @@
 """Reading request bodies within their limits, and parsing JSON strictly."""
 
-import json
-from collections.abc import Callable, Coroutine, Mapping
-from decimal import Decimal
+from collections.abc import Mapping
 from itertools import islice
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import orjson
 from anyio import move_on_after
-from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.types import Message, Receive
 
 from app.api.problems import HttpError
 from models.errors import MAX_NAMED, InputError
-from models.schema import Frozen
 
-MAX_SETTINGS_BYTES = 2**20
-"""For a JSON body that holds no table."""
 MAX_JSON_DEPTH = 32
 MAX_JSON_CONTAINERS = 2_000_000
 
@@ -59,18 +52,18 @@ def _check_size(size: int, limit: int) -> None:
 
 
 def is_json(content_type: str) -> bool:
-    media_type = content_type.partition(";")[0].strip().lower()
+    media_type = _media_type(content_type)
     return media_type == "application/json" or (media_type.startswith("application/") and media_type.endswith("+json"))
 
 
-def json_expected() -> HttpError:
-    return HttpError(415, "unsupported_media_type", "Send JSON with the header `Content-Type: application/json`.")
+def require_json(content_type: str) -> None:
+    """curl and urllib call whatever they send a form, so that type says as little as none."""
+    if not is_json(content_type) and _media_type(content_type) not in ("", "application/x-www-form-urlencoded"):
+        raise HttpError(415, "unsupported_media_type", "Send JSON with the header `Content-Type: application/json`.")
 
 
-def refuse_unlabelled_json(body: bytes) -> None:
-    """`curl -d` calls JSON a form, and the file reader would take it for a one-line CSV."""
-    if b"".join(body[:200].split()).startswith((b'{"', b'[{"', b"{}")):
-        raise json_expected()
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
 
 
 def parse_json(body: bytes) -> Any:
@@ -112,43 +105,3 @@ def validate(schema: type[_Schema], document: object, where: str = "body") -> _S
     except ValidationError as error:
         faults = error.errors(include_input=False, include_context=False, include_url=False)[:MAX_NAMED]
         raise RequestValidationError([{**fault, "loc": (where, *fault["loc"])} for fault in faults]) from None
-
-
-class _ParsedRequest(Request):
-    document: Any
-
-    async def json(self) -> Any:
-        return self.document
-
-
-class StrictRoute(APIRoute):
-    """Puts a declared body through the checks above, and refuses a query that the route would ignore."""
-
-    keeps_decimals: ClassVar[bool] = False
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-        reads_query = any(dependant.query_params for dependant in (self.dependant, *self.dependant.dependencies))
-
-        async def parse_and_handle(original: Request) -> Response:
-            if not reads_query:
-                validate(Frozen, dict(original.query_params), "query")
-            if self.body_field is None:
-                return await handle(original)
-            request = _ParsedRequest(original.scope, limit_body(original.receive, None, MAX_SETTINGS_BYTES))
-            if body := await request.body():
-                if not is_json(request.headers.get("content-type", "")):
-                    raise json_expected()
-                request.document = parse_json(body)
-                check_depth(request.document)
-                if self.keeps_decimals:
-                    request.document = json.loads(body, parse_float=Decimal)
-            return await handle(request)
-
-        return parse_and_handle
-
-
-class DecimalRoute(StrictRoute):
-    """Numbers keep every digit that was sent."""
-
-    keeps_decimals = True

@@ -1,13 +1,16 @@
-"""A file as people send it: as the whole body, or as the `file` of a form."""
+"""A table as people send it: as JSON, as a file that is the whole body, or as the `file` of a form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
+from typing import TypeVar
 
 from fastapi import Request
-from starlette.datastructures import UploadFile
+from starlette.datastructures import QueryParams, UploadFile
 
-from app.api.bodies import refuse_unlabelled_json
+from app.api.bodies import is_json, require_json, validate
 from app.services.references import is_name
+from app.tables.options import ReadingOptions
 from models.errors import InputError
 
 _BINARY = {"type": "string", "format": "binary"}
@@ -18,25 +21,46 @@ FILE_CONTENT = {
 }
 """The same, for the OpenAPI document."""
 
+_JSON_STARTS = (b'{"', b'[{"', b"{}")
+_Options = TypeVar("_Options", bound=ReadingOptions)
+
 
 @dataclass(frozen=True)
-class SentFile:
+class SentTable:
     content: bytes
-    name: str | None = None
+    is_json: bool = False
+    file_name: str | None = None
+    form_fields: Sequence[tuple[str, str]] = ()
 
 
-async def receive_file(request: Request) -> SentFile:
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        body = await request.body()
-        refuse_unlabelled_json(body)
-        return SentFile(body)
-    async with request.form(max_files=5, max_fields=20) as form:
+async def receive_table(request: Request) -> SentTable:
+    content_type = request.headers.get("content-type", "")
+    if content_type.lower().startswith("multipart/form-data"):
+        return await _receive_form(request)
+    body = await request.body()
+    if is_json(content_type) or b"".join(body[:200].split()).removeprefix(b"\xef\xbb\xbf").startswith(_JSON_STARTS):
+        require_json(content_type)
+        return SentTable(body, is_json=True)
+    return SentTable(body)
+
+
+def read_options(schema: type[_Options], request: Request, sent: SentTable) -> _Options:
+    """A form's other fields count as part of the query."""
+    given = QueryParams([*request.query_params.multi_items(), *sent.form_fields])
+    return validate(
+        schema, {name: given.getlist(name) if name == "text_columns" else given[name] for name in given}, "query"
+    )
+
+
+async def _receive_form(request: Request) -> SentTable:
+    async with request.form(max_files=5, max_fields=100) as form:
         file = form.get("file")
-        if not isinstance(file, UploadFile) or len(form.multi_items()) > 1:
+        fields = [(name, value) for name, value in form.multi_items() if isinstance(value, str)]
+        if not isinstance(file, UploadFile) or len(form.multi_items()) > len(fields) + 1:
             raise InputError(
-                "invalid_form",
-                "The form must hold one file, in the field `file` (with curl: -F file=@table.csv), and nothing else. "
-                "The name and the reading options go in the query.",
+                "invalid_form", "The form must hold one file, in the field `file` (with curl: -F file=@table.csv)."
             )
         name = PureWindowsPath(file.filename or "").name  # it splits at both kinds of slash
-        return SentFile(await file.read(), name if name.isprintable() and is_name(name) else None)
+        return SentTable(
+            await file.read(), file_name=name if name.isprintable() and is_name(name) else None, form_fields=fields
+        )

@@ -92,11 +92,14 @@ def _bind(request_id: bytes) -> None:
 
 
 def _strip_prefix(scope: Scope, root_path: str) -> str:
-    """The path below the proxy's prefix. Some proxies strip it; the scope is left with it, as ASGI has it."""
+    """The path below the proxy's prefix. Some proxies strip it; the scope is left with it, as ASGI has it.
+
+    A slash at the end is dropped, since many clients do not follow a redirect with their body.
+    """
     prefix = scope["root_path"] = root_path or scope.get("root_path", "")
     path: str = scope["path"]
-    if not prefix:
-        return path
-    below = path[len(prefix) :] if f"{path}/".startswith(f"{prefix}/") else path
-    scope["path"] = prefix + (below or "/")
-    return below or "/"
+    if prefix and f"{path}/".startswith(f"{prefix}/"):
+        path = path[len(prefix) :]
+    path = path.removesuffix("/") or "/"
+    scope["path"] = prefix + path
+    return path

@@ -1,7 +1,9 @@
 """Every failure becomes an RFC 9457 problem document here, and nowhere else."""
 
 import errno
+import re
 from asyncio import CancelledError
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -23,6 +25,12 @@ _MAX_DETAIL = 4000
 _STATUS_OF = {NotFoundError: 404, ConflictError: 409, QueueFullError: 429, UnavailableError: 503}
 _HEADERS_OF = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "2"}}
 _FRAMEWORK_DETAIL = {404: "There is no such path. /docs lists the calls.", 405: "This path does not take that method."}
+_MESSAGES = {
+    "extra_forbidden": "unknown field",
+    "decimal_type": "Input should be a valid number",
+    **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "Input should be an object"),
+}
+_UNION_MEMBER = re.compile(r"(constrained-)?(int|float|str|bool)|(dict|list|tuple|literal|function-\w+)\[.*\]")
 
 log = structlog.get_logger()
 
@@ -102,19 +110,25 @@ def _as_refusal(error: BaseException) -> SwarmcastError:
 
 
 def _faults(errors: Sequence[Mapping[str, Any]]) -> list[FieldFault]:
-    """Without the input, which may be huge or not fit for JSON."""
-    return [
-        FieldFault(
-            field=_printable(".".join(map(str, error["loc"])).removeprefix("body.") or "body"),
-            message="unknown field" if error["type"] == "extra_forbidden" else _plain(error["msg"]),
-        )
-        for error in errors[:MAX_NAMED]
-    ]
+    """One for each field, without the input, which may be huge or not fit for JSON."""
+    by_field: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
+    for error in errors[:MAX_NAMED]:
+        place = ".".join(str(part) for part in error["loc"] if not _UNION_MEMBER.fullmatch(str(part)))
+        by_field[_printable(place.removeprefix("body."))].append(error)
+    faults = []
+    for field, found in by_field.items():
+        # A field that takes several types fails once for each. Only the type that was sent is of interest.
+        telling = [error for error in found if not error["type"].endswith("_type")]
+        if telling or not any(other.startswith(f"{field}.") for other in by_field):
+            message = " or ".join(dict.fromkeys(map(_plain, telling or found))).replace(" or Input should be ", " or ")
+            faults.append(FieldFault(field=field, message=message))
+    return faults
 
 
-def _plain(message: str) -> str:
-    in_json_terms = message.replace("an instance of dict", "an object").replace("an instance of list", "a list")
-    return _printable(in_json_terms.removeprefix("Value error, "))
+def _plain(error: Mapping[str, Any]) -> str:
+    """pydantic's message, in JSON's terms."""
+    message = _MESSAGES.get(error["type"], error["msg"]).removeprefix("Value error, ").replace(" after validation", "")
+    return _printable(message.replace("an instance of dict", "an object").replace("an instance of list", "a list"))
 
 
 def _printable(text: str) -> str:

@@ -6,10 +6,10 @@ import orjson
 from fastapi import APIRouter, Query, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import StrictRoute
 from app.api.replies import json_reply
 from app.api.schemas.common import TIDY_UP, ListQuery, Page, ReferencePath
 from app.api.schemas.datasets import DatasetView, ProfileQuery, RowsPage, RowsQuery
+from app.api.strict_route import StrictRoute
 from app.services import datasets
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import CHUNK_ROWS, PackedTable, rows_of

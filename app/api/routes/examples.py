@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import StrictRoute
 from app.api.routes.uploads import store_draft
 from app.api.schemas.common import Page
 from app.api.schemas.datasets import ExampleView, LoadedExample
+from app.api.strict_route import StrictRoute
 from app.services.drafting import draft_from_file
 from app.services.errors import NotFoundError
 from app.tables.options import ReadingOptions

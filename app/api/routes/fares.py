@@ -6,9 +6,9 @@ import orjson
 from fastapi import APIRouter, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import DecimalRoute
 from app.api.replies import answered_by, json_reply
 from app.api.schemas.predictions import CrossCheck, FareReply, FareRequest
+from app.api.strict_route import DecimalRoute
 from app.services.predictors import Served
 from models.fare_rule import adjust_fare
 

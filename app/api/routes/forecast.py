@@ -7,9 +7,9 @@ import orjson
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import BackendDep
-from app.api.bodies import StrictRoute
 from app.api.replies import INERT, MEDIA_TYPES, answer_headers, answered_by, choose_format, json_reply
 from app.api.schemas.predictions import ForecastQuery, ForecastReply, ForecastRequest
+from app.api.strict_route import StrictRoute
 from app.services.predictors import Served
 from app.services.rendering import forecast_chart
 from app.tables.writing import write_csv
@@ -33,7 +33,7 @@ async def forecast_scenarios(
 ) -> Response:
     """Roll a model forward along each scenario's drivers. Drivers that a scenario leaves out are projected."""
     served = await backend.predictors.get(body.model)
-    shape = query.format or choose_format(request.headers.get("accept", ""), ("json", "csv", "svg"))
+    shape = query.format or body.format or choose_format(request.headers.get("accept", ""), ("json", "csv", "svg"))
     model = served.predictor.model
     cells = len(body.groups or model.group_labels) * max(len(body.scenarios), 1) * (len(model.card.features) + 2)
     heavy = shape == "svg" or cells > _HEAVY_CELLS_PER_STEP

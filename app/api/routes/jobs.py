@@ -10,12 +10,12 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from sqlalchemy.exc import IntegrityError
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import StrictRoute
 from app.api.replies import HTML_REPLY, html_reply, json_reply, location
 from app.api.routes.models import WantsJson, get_model, get_model_report
 from app.api.schemas.common import TIDY_UP, Page, ReferencePath
 from app.api.schemas.jobs import JobRequest, JobsQuery, JobView
 from app.api.schemas.models import ModelView
+from app.api.strict_route import StrictRoute
 from app.db.sessions import UNAVAILABLE
 from app.db.tables import UNFINISHED, Job
 from app.reports.model_data import ModelReport

@@ -7,10 +7,11 @@ import orjson
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import StrictRoute, check_depth, parse_json
+from app.api.bodies import check_depth, parse_json
 from app.api.replies import HTML_REPLY, choose_format, html_reply, json_reply, location
 from app.api.schemas.common import TIDY_UP, ListQuery, ModelPath, Page
 from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, ModelView, Pinning, Renaming, ReportQuery
+from app.api.strict_route import StrictRoute
 from app.reports.model_data import ModelReport
 from app.services import models, versions
 from app.services.offload import HEAVY_BYTES

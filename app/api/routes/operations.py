@@ -14,9 +14,12 @@ from app.db.sessions import UNAVAILABLE
 from app.services.job_times import recent_job_times
 from app.services.queue.presence import count_workers
 from app.services.queue.statistics import queue_statistics
+from models.errors import Notice
 from models.schema import Frozen
 
 _PROBE_SECONDS = 3
+_NO_WORKER = Notice("no_worker", "No worker is running, so jobs wait. Start one with `swarmcast worker`.")
+_NO_BROKER = Notice("no_broker", "The broker does not answer, so jobs wait until it is back.")
 
 router = APIRouter(tags=["Operations"])
 
@@ -32,6 +35,8 @@ class Readiness(Frozen):
     broker: bool
     workers: int | None
     """How many are alive; null while the database is down."""
+    warnings: list[Notice]
+    """What would keep an accepted job waiting."""
 
 
 @router.get("/health/live")
@@ -41,11 +46,16 @@ async def live() -> Liveness:
 
 @router.get("/health/ready")
 async def ready(backend: BackendDep) -> Readiness:
-    """200 when the service can take work, else 503. Either way it reports the database, the broker and the workers."""
+    """200 when the service can take work, else 503. Either way it reports the database, the broker and the workers.
+
+    Losing a worker or the broker is only a warning: a load balancer must not stop predictions and submissions for it.
+    """
     workers, broker = await _count_workers(backend), False
     with move_on_after(_PROBE_SECONDS):
         broker = await to_thread.run_sync(backend.broker.is_reachable, abandon_on_cancel=True)
-    state = Readiness(ready=workers is not None, database=workers is not None, broker=broker, workers=workers)
+    warnings = [notice for notice, applies in ((_NO_WORKER, workers == 0), (_NO_BROKER, not broker)) if applies]
+    database = workers is not None
+    state = Readiness(ready=database, database=database, broker=broker, workers=workers, warnings=warnings)
     if not state.ready:
         raise HttpError(503, "not_ready", "The database does not answer.", extensions=dict(state))
     return state

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import is_json, validate
-from app.api.files import FILE_CONTENT, receive_file
+from app.api.bodies import validate
+from app.api.files import FILE_CONTENT, read_options, receive_table
 from app.api.predicting import model_named_in, predict_file, predict_json, predict_request, read_request
 from app.api.replies import choose_format
 from app.api.schemas.predictions import FormatQuery, PredictedColumns, PredictedRows, PredictFileQuery
@@ -60,15 +60,19 @@ async def answer_prediction(
     scope: Scope, receive: Receive, headers: Mapping[bytes, bytes], backend: Backend
 ) -> Response:
     """The gate calls this directly; the route above puts it in the OpenAPI document."""
-    content_type = headers.get(b"content-type", b"")
-    if content_type != b"application/json" and not is_json(content_type.decode("latin-1")):
-        return await _answer_file(Request(scope, receive), backend, headers)
+    if headers.get(b"content-type") == b"application/json":
+        first = await receive()  # nearly always the whole body, and Starlette's reader costs a tenth of a prediction
+        body = first.get("body", b"")
+        if first.get("more_body"):
+            body += await Request(scope, receive).body()
+    else:
+        request = Request(scope, receive)
+        sent = await receive_table(request)
+        body = sent.content
+        if not sent.is_json:
+            return await _answer_file(body, read_options(PredictFileQuery, request, sent), headers, backend)
     query = validate(FormatQuery, dict(Request(scope).query_params), "query") if scope["query_string"] else None
     as_csv = _wants_csv(query, headers)
-    first = await receive()  # nearly always the whole body, and Starlette's reader costs a tenth of a prediction
-    body = first.get("body", b"")
-    if first.get("more_body"):
-        body += await Request(scope, receive).body()
     offloader = backend.offloader
 
     if len(body) > _THREAD_BYTES:
@@ -84,10 +88,9 @@ async def answer_prediction(
     return await offloader.run(predict_json, await backend.predictors.get(reference), body, as_csv, heavy=True)
 
 
-async def _answer_file(request: Request, backend: Backend, headers: Mapping[bytes, bytes]) -> Response:
-    content = (await receive_file(request)).content
-    given = dict(request.query_params, text_columns=request.query_params.getlist("text_columns"))
-    query = validate(PredictFileQuery, given, "query")
+async def _answer_file(
+    content: bytes, query: PredictFileQuery, headers: Mapping[bytes, bytes], backend: Backend
+) -> Response:
     served = await backend.predictors.get(query.model)
     as_csv = _wants_csv(query, headers)
     return await backend.offloader.run(predict_file, served, content, query, as_csv, heavy=is_heavy_file(content))

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import StrictRoute, check_depth, is_json, parse_json, validate
-from app.api.files import FILE_CONTENT, receive_file
+from app.api.bodies import check_depth, parse_json, validate
+from app.api.files import FILE_CONTENT, read_options, receive_table
 from app.api.replies import location
 from app.api.schemas.datasets import (
     AppendRequest,
@@ -17,6 +17,7 @@ from app.api.schemas.datasets import (
     RowsUpload,
     UploadQuery,
 )
+from app.api.strict_route import StrictRoute
 from app.services.datasets import Draft, load_sources, store_dataset
 from app.services.drafting import draft_append, draft_from_file, draft_from_rows, draft_join, is_heavy_file
 from app.services.offload import HEAVY_BYTES
@@ -40,13 +41,14 @@ async def upload_dataset(
     request: Request, response: Response, query: Annotated[UploadQuery, Query()], backend: BackendDep
 ) -> Any:
     """Read a table from JSON rows, or from a CSV, TSV, xlsx, xls or ods file, and say how it was read."""
-    if is_json(request.headers.get("content-type", "")):
-        body = await request.body()
-        name, draft = await backend.offloader.run(_draft_from_json, body, query, heavy=len(body) > HEAVY_BYTES)
+    sent = await receive_table(request)
+    content, name = sent.content, sent.file_name
+    if sent.form_fields:
+        query = read_options(UploadQuery, request, sent)
+    if sent.is_json:
+        name, draft = await backend.offloader.run(_draft_from_json, content, query, heavy=len(content) > HEAVY_BYTES)
     else:
-        file = await receive_file(request)
-        name = file.name
-        draft = await backend.offloader.run(draft_from_file, file.content, query, heavy=is_heavy_file(file.content))
+        draft = await backend.offloader.run(draft_from_file, content, query, heavy=is_heavy_file(content))
     name = query.name or name
     if query.dry_run:
         return Response(_dry_run(draft, name).model_dump_json(), media_type="application/json")

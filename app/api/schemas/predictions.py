@@ -21,7 +21,7 @@ class PredictRequest(Frozen):
     model: Reference
     """An id, a name, or `name@3`."""
     rows: Rows | None = None
-    columns: Annotated[dict[str, Cells], Field(min_length=1)] | None = None
+    columns: Annotated[dict[str, Cells], Field(min_length=1, fail_fast=True)] | None = None
     """Instead of `rows`, and quicker for many: a list of cells for each column. The reply has columns too."""
     level: Annotated[Level, Field(strict=True)] = DEFAULT_LEVEL
 
@@ -82,14 +82,14 @@ class PredictedColumns(Answer):
     warnings: list[Notice]
 
 
-class ForecastRequest(Outlook):
-    model: Reference
-    """An id, a name, or `name@3`."""
-
-
 class ForecastQuery(Frozen):
     format: Literal["json", "csv", "svg"] | None = None
     """Left out, `Accept` decides."""
+
+
+class ForecastRequest(ForecastQuery, Outlook):
+    model: Reference
+    """An id, a name, or `name@3`."""
 
 
 class ForecastReply(Forecast, Answer):

@@ -19,3 +19,4 @@ class Health(Reply):
     database: bool
     broker: bool
     workers: int | None
+    warnings: list[Notice]

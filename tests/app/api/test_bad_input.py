@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -45,11 +46,42 @@ def test_a_query_that_would_be_ignored_is_refused(http):
     assert http.post("/examples/nyc-fares?dry_run=true").json()["detail"] == "query.dry_run: unknown field"
 
 
+def test_a_body_that_would_be_ignored_is_refused(http, name, line_export):
+    for _ in range(3):
+        http.post("/models/import", params={"name": name}, json=line_export)
+    assert http.post(f"/models/{name}/rollback", json={"version": 1}).json()["detail"] == "version: unknown field"
+    assert http.post(f"/models/{name}/rollback", json={}).json()["version"] == 2
+
+
+@pytest.mark.parametrize("headers", [{}, {"Content-Type": "application/x-www-form-urlencoded"}])
+def test_json_is_read_as_curl_and_urllib_label_it_and_with_a_slash_after_the_path(http, line, headers):
+    def post(path, **body):
+        return http.post(path, content=json.dumps(body, indent=1), headers=headers).json()
+
+    assert post("/datasets/", rows=[{"a": 1}, {"a": 2}])["n_rows"] == 2
+    assert post("/predict/", model=line, rows=[{"cpi": 1, "wage": 2}])["predictions"][0]["value"] == pytest.approx(9)
+    assert post("/fare-adjustments/", rule={"weights": {"a": 1}}, fare=2, changes_pct={"a": 50})["new_fare"] == 3
+
+
+@pytest.mark.parametrize(
+    ("plan", "detail"),
+    [
+        (3, "scenarios.a.cpi: Input should be an object"),
+        ({"growth_pct": "3"}, "scenarios.a.cpi.growth_pct: Input should be a valid number or an object"),
+        ({"growth_pct": -200}, "scenarios.a.cpi.growth_pct: Input should be greater than -100"),
+        ({"values": {"2030": "high"}}, "scenarios.a.cpi.values.2030: Input should be a valid number"),
+    ],
+)
+def test_a_fault_is_told_once_and_in_terms_of_json(http, plan, detail):
+    reply = http.post("/forecast", json={"model": "a", "until": 2030, "scenarios": {"a": {"cpi": plan}}})
+    assert reply.json()["detail"] == detail
+
+
 def test_unknown_paths_methods_and_media_types_are_problems(http):
     assert refusal(http.get("/nothing")) == refusal(http.get("/docs/assets/nothing")) == (404, "not_found")
     assert refusal(http.get("/predict")) == (405, "method_not_allowed")
     assert http.put("/jobs").headers["allow"] == "GET, POST"
-    assert refusal(http.post("/jobs", content=b"{}")) == (415, "unsupported_media_type")
+    assert refusal(http.post("/jobs", content=b"{}", headers={"Content-Type": "text/plain"}))[0] == 415
     assert refusal(http.post("/jobs", headers=JSON)) == (422, "invalid_request")
     assert refusal(http.post("/jobs", json={"target": "a" * 2**20})) == (413, "body_too_large")
 

@@ -112,10 +112,19 @@ def test_an_example_loads_once_and_has_a_profile(http):
     assert refusal(http.post("/examples/none")) == (404, "example_not_found")
 
 
+def test_a_forms_other_fields_are_options(http, name, line):
+    file = {"file": ("a.tsv", b"cpi\twage\n1,500\t2\n")}
+    dataset = http.post("/datasets", files=file, data={"name": name, "decimal": ","}).json()
+    assert (dataset["name"], dataset["preview"]) == (name, [{"cpi": 1.5, "wage": 2}])
+    answer = http.post("/predict?decimal=,", files=file, data={"model": line}).json()
+    assert answer["predictions"][0]["value"] == pytest.approx(10)
+
+
 def test_a_mistaken_upload_is_told_what_to_change(http):
-    assert refusal(http.post("/datasets", content=b'{\n "rows": [{"a": 1}]}')) == (415, "unsupported_media_type")
+    mislabelled = http.post("/datasets", content=b'{\n "rows": [{"a": 1}]}', headers={"Content-Type": "text/csv"})
+    assert refusal(mislabelled) == (415, "unsupported_media_type")
     assert refusal(http.post("/datasets", files={"table": ("a.csv", CSV)})) == (422, "invalid_form")
-    assert refusal(http.post("/datasets", files={"file": ("a.csv", CSV)}, data={"sheet": "2"})) == (422, "invalid_form")
+    assert refusal(http.post("/datasets", files={"file": ("a.csv", CSV)}, data={"shet": 2})) == (422, "invalid_request")
     assert refusal(http.post("/datasets?delimeter=tab", content=CSV)) == (422, "invalid_request")
     assert refusal(http.post("/datasets", content=b"x", headers={"Content-Type": "multipart/form-data"}))[0] == 400
     assert refusal(http.post("/datasets"))[0] == 422

@@ -86,6 +86,7 @@ def test_keys_the_queue_limit_and_waiting_with_no_worker(backend):
     assert http.get(f"/jobs/{job_id}", headers={"Prefer": "respond-async, wait=0.05"}).json()["status"] == "queued"
     assert refusal(http.get(f"/jobs/{job_id}/result")) == (409, "job_not_succeeded")
     assert refusal(http.delete(f"/jobs/{job_id}")) == (409, "job_active")
+    assert [notice["code"] for notice in http.get("/health/ready").json()["warnings"]] == ["no_worker"]
     assert "swarmcast_queued_jobs 2.0" in http.get("/metrics").text
 
     assert asyncio.run(cancel_while_many_wait(service.url, job_id)) == {"cancelled"}

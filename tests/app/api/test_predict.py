@@ -97,6 +97,10 @@ def test_accept_chooses_the_format(http, line, accept, expected):
     assert reply.headers["content-type"] == expected
 
 
+def test_a_forecasts_format_may_stand_in_its_body(http, series):
+    assert http.post("/forecast", json={"model": series, "rounds": 1, "format": "csv"}).text.count("baseline,2020") == 2
+
+
 def test_a_forecast_comes_as_json_csv_or_a_chart(http, series):
     body = {"model": series, "until": 2021, "scenarios": {"@flat": {"cpi": {"values": {"2020": 130, "2021": 131}}}}}
     forecast = http.post("/forecast", json=body).json()
