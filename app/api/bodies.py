@@ -13,6 +13,8 @@ from starlette.types import Message, Receive
 from app.api.problems import HttpError
 from models.errors import MAX_NAMED, InputError
 
+CURL_TYPE = "application/x-www-form-urlencoded"
+"""curl and urllib call whatever they send a form, so this type says as little as none."""
 MAX_JSON_DEPTH = 32
 MAX_JSON_CONTAINERS = 2_000_000
 
@@ -57,8 +59,7 @@ def is_json(content_type: str) -> bool:
 
 
 def require_json(content_type: str) -> None:
-    """curl and urllib call whatever they send a form, so that type says as little as none."""
-    if not is_json(content_type) and _media_type(content_type) not in ("", "application/x-www-form-urlencoded"):
+    if not is_json(content_type) and _media_type(content_type) not in ("", CURL_TYPE):
         raise HttpError(415, "unsupported_media_type", "Send JSON with the header `Content-Type: application/json`.")
 
 

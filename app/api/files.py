@@ -8,7 +8,7 @@ from typing import TypeVar
 from fastapi import Request
 from starlette.datastructures import QueryParams, UploadFile
 
-from app.api.bodies import is_json, require_json, validate
+from app.api.bodies import CURL_TYPE, is_json, require_json, validate
 from app.services.references import is_name
 from app.tables.options import ReadingOptions
 from models.errors import InputError
@@ -41,6 +41,12 @@ async def receive_table(request: Request) -> SentTable:
     if is_json(content_type) or b"".join(body[:200].split()).removeprefix(b"\xef\xbb\xbf").startswith(_JSON_STARTS):
         require_json(content_type)
         return SentTable(body, is_json=True)
+    if content_type == CURL_TYPE and body and b"\n" not in body and b"\r" not in body:
+        raise InputError(
+            "unreadable_file",
+            "The body is neither JSON nor a table of several lines. curl's -d drops a file's line ends: "
+            "send it with --data-binary @table.csv.",
+        )
     return SentTable(body)
 
 

@@ -11,10 +11,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Bundle, InstrumentedAttribute, Session, aliased
 
 from app.db.tables import ModelName, StoredModel
-from app.services.packing import PackedModel, pack_model
+from app.services.packing import PackedModel
 from app.services.pages import read_page
 from app.services.references import is_id, is_name, not_found
-from models.model import Model
 
 
 @dataclass(frozen=True)
@@ -58,22 +57,21 @@ _ENTRIES = select(_entry).select_from(StoredModel).outerjoin(ModelName)
 def store_model(
     session: Session,
     *,
-    model: Model | PackedModel,
+    model: PackedModel,
     name: str | None,
     job_id: str | None = None,
     dataset_id: str | None = None,
 ) -> StoredModel:
-    """Add the model as its name's next version. Packing it beforehand keeps the transaction short."""
-    packed = model if isinstance(model, PackedModel) else pack_model(model)
+    """Add the model as its name's next version. It comes packed, which keeps the transaction short."""
     stored = StoredModel(
         name=name,
         version=None if name is None else take_versions(session, name, 1),
         job_id=job_id,
         dataset_id=dataset_id,
-        method=packed.card["method"],
-        target=packed.card["target"],
-        card=packed.card,
-        document=packed.document,
+        method=model.card["method"],
+        target=model.card["target"],
+        card=model.card,
+        document=model.document,
     )
     session.add(stored)
     session.flush()

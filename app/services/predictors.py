@@ -47,11 +47,9 @@ def _serve(entry: ModelEntry, document: bytes) -> Served:
     return Served(entry, document, Predictor(model), inherited_labels(notice.code for notice in model.card.warnings))
 
 
-_serve_last = lru_cache(maxsize=1)(_serve)
-
-
+@lru_cache(maxsize=1)
 def _serve_in_helper(entry: ModelEntry, document: bytes) -> Served:
-    return _serve_last(entry, document)
+    return _serve(entry, document)
 
 
 def _references(entry: ModelEntry) -> list[str]:

@@ -61,6 +61,11 @@ def to_row(row: Mapping[Any, Any], number: int = 1) -> Row:
 
 def _columns(columns: list[tuple[Any, Any]]) -> Columns:
     names = _names(name for name, _ in columns)
+    if any(isinstance(cells, Mapping) for _, cells in columns):  # its keys would be taken for its cells
+        raise TypeError("A dict of dicts may hold rows or columns. Pass a DataFrame, or its to_dict('records').")
+    indexes = [cells.index for _, cells in columns if hasattr(cells, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise TypeError("These Series have different indexes. Pass a DataFrame of them, which lines up their rows.")
     shaped = {name: _cells(cells, name) for name, (_, cells) in zip(names, columns, strict=True)}
     if len(set(map(len, shaped.values()))) > 1:
         raise SwarmcastError("ragged_columns", "Every column must have the same number of values.")

@@ -7,7 +7,7 @@ import orjson
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import check_depth, parse_json
+from app.api.bodies import check_depth, parse_json, require_json
 from app.api.replies import HTML_REPLY, choose_format, html_reply, json_reply, location
 from app.api.schemas.common import TIDY_UP, ListQuery, ModelPath, Page
 from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, ModelView, Pinning, Renaming, ReportQuery
@@ -70,6 +70,7 @@ async def export_model(model: ModelPath, backend: BackendDep) -> Response:
 )
 async def import_model(request: Request, query: Annotated[ImportQuery, Query()], backend: BackendDep) -> Response:
     """Store a model that another swarmcast exported. It is checked as data, and nothing in it is run."""
+    require_json(request.headers.get("content-type", ""))
     body = await request.body()
     packed = await backend.offloader.run(_check_export, body, heavy=len(body) > 4 * HEAVY_BYTES)
     stored = await backend.store.write(models.store_model, model=packed, name=query.name)

@@ -125,6 +125,9 @@ def test_a_mistaken_upload_is_told_what_to_change(http):
     assert refusal(mislabelled) == (415, "unsupported_media_type")
     assert refusal(http.post("/datasets", files={"table": ("a.csv", CSV)})) == (422, "invalid_form")
     assert refusal(http.post("/datasets", files={"file": ("a.csv", CSV)}, data={"shet": 2})) == (422, "invalid_request")
+    as_curl = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert "--data-binary" in http.post("/datasets", content=b"year,cars2020,1", headers=as_curl).json()["detail"]
+    assert refusal(http.post("/models/import", files={"file": b"{}"})) == (415, "unsupported_media_type")
     assert refusal(http.post("/datasets?delimeter=tab", content=CSV)) == (422, "invalid_request")
     assert refusal(http.post("/datasets", content=b"x", headers={"Content-Type": "multipart/form-data"}))[0] == 400
     assert refusal(http.post("/datasets"))[0] == 422

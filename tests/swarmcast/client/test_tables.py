@@ -111,3 +111,12 @@ def test_settings_keep_their_digits_and_take_any_key():
 def test_a_setting_that_is_no_number_is_not_sent_as_unset(value):
     with pytest.raises(SwarmcastError, match=r"^rule\.trigger_pct is "):
         plain({"rule": {"trigger_pct": value}})
+
+
+def test_columns_with_labels_of_their_own_are_not_read_by_position():
+    frame = pd.DataFrame({"cpi": [233, 238], "wage": [5, 6]})
+    with pytest.raises(TypeError, match="dict of dicts"):
+        to_rows(frame.to_dict())
+    with pytest.raises(TypeError, match="different indexes"):
+        to_rows({"cpi": frame.cpi, "wage": frame.wage[::-1]})
+    assert to_rows({"cpi": frame.cpi, "wage": frame.wage}) == frame.to_dict("records")
