@@ -9,7 +9,7 @@ CANDIDATES = [{"method": method} for method in ("pso-bp", "ga-bp", "woa-bp", "ss
 
 
 def comparison(repeats):
-    return search(iterations=40) | {"kind": "compare", "candidates": CANDIDATES, "repeats": repeats}
+    return search(iterations=100) | {"kind": "compare", "candidates": CANDIDATES, "repeats": repeats}
 
 
 def without_timings(value):
@@ -31,7 +31,7 @@ def test_one_worker_and_four_give_the_same_numbers_even_if_one_dies(backend):
     others = backend.work(workers=3, log_level="debug", worker_cores=2)
     service.wait_for_workers(4)
     job_id = submit(service, comparison(repeats=4))
-    first, *_ = wait_until(lambda: others.events("task started")[1:], "the other workers to join in")
+    first, *_ = wait_until(lambda: others.events("task started"), "the other workers to join in")
     psutil.Process(first["pid"]).kill()
     assert result_of(service, job_id) == alone
 
