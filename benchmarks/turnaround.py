@@ -29,7 +29,7 @@ COMPARISON = {
 }
 COMPARISON_ROUNDS = 2
 FITS_WITH_DRIVERS = 20
-"""These are several times slower, and never the figure to beat, so a sample is timed and scaled up."""
+"""These are the slower ones, so a sample is timed and scaled up."""
 
 
 def arima_cases(problem: Problem, *, drivers: bool) -> list[dict]:
