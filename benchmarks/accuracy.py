@@ -21,13 +21,13 @@ from app.tables.reading import read_file
 from app.tables.rows import read_rows
 from benchmarks.peers import peer_python
 from examples import EXAMPLES
-from models.fitting import learn
+from models.learning.fitting import learn
 from models.methods import auto_forecast
 from models.methods.auto_forecast import Parts
 from models.methods.base import Run, no_tick
 from models.methods.catalog import Method
-from models.prediction import Predictor
 from models.problem import Problem, pose
+from models.serving.prediction import Predictor
 from models.spec import Recipe, Spec
 from models.training import train
 

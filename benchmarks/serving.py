@@ -21,7 +21,7 @@ from benchmarks.service import new_backend, post, run_job
 from examples import EXAMPLES
 from models.model import Model, load_model
 from models.network.architecture import Network
-from models.prediction import Predictor
+from models.serving.prediction import Predictor
 from tests.support.backends import Backend
 from tests.support.processes import Command, Service
 from tests.support.servers import free_port

@@ -6,20 +6,20 @@ import numpy as np
 from pydantic import JsonValue
 
 from models.bounds import Bounds
-from models.correlations import Correlations
+from models.data.correlations import Correlations
+from models.data.timeline import Timeline
 from models.errors import Notice
 from models.evaluation.intervals import Calibration
 from models.evaluation.metrics import Metrics
 from models.evaluation.scores import Evaluation, PredictedRow
 from models.evaluation.splits import SchemeName
-from models.impacts import Impact
+from models.learning.impacts import Impact
 from models.methods.base import Member
 from models.methods.catalog import AnyFitted
 from models.panel import Panel
 from models.schema import Array, Frozen, Name
 from models.spec import Form, MethodName
 from models.table import Cell
-from models.timeline import Timeline
 
 
 class ModelCard(Frozen):

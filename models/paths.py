@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from models.data.timeline import Timeline
 from models.methods.base import Forecaster
 from models.panel import Panel, Paths
 from models.schema import Floats, Ints
-from models.timeline import Timeline
 
 SLACK = 1e-6  # in steps: times closer than this are the same time
 CELLS_AT_ONCE = 100_000

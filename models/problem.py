@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.contests import Contest, plan_contests
-from models.dataset import Dataset, build_dataset
+from models.comparing.contests import Contest, plan_contests
+from models.data.dataset import Dataset, build_dataset
 from models.errors import InputError, Notice
 from models.evaluation.splits import DEFAULT_FOLDS, Scheme, folds, holdout, rolling_origins
 from models.presets import PAPER_TEST_ROWS

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from models.columns import WHY_LEFT_OUT
-from models.dataset import Dataset
+from models.data.columns import WHY_LEFT_OUT
+from models.data.dataset import Dataset
 from models.errors import InputError, Notice, listing
 from models.methods.catalog import METHODS, method_of
 from models.network.trainers import TRAINERS

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from models.breaks import find_breaks
-from models.correlations import Correlations, correlations
-from models.dataset import Dataset
+from models.data.breaks import find_breaks
+from models.data.correlations import Correlations, correlations
+from models.data.dataset import Dataset
 from models.errors import Notice, listing
 from models.evaluation.backtest import guess, guess_baselines, prepare
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import baseline_warnings, evaluate, predicted_rows
-from models.fitting import learn
-from models.impacts import describe_impacts
-from models.learnt import Learnt
+from models.learning.fitting import learn
+from models.learning.impacts import describe_impacts
+from models.learning.learnt import Learnt
 from models.methods.base import Run
 from models.model import History, Model, ModelCard
 from models.problem import Problem

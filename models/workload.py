@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from models.changes import screening
-from models.contests import Contest
-from models.dataset import Dataset
+from models.comparing.contests import Contest
+from models.data.dataset import Dataset
 from models.errors import InputError
 from models.evaluation.splits import Scheme
-from models.fitting import HIDDEN_SIZES_TRIED, seeds_for_choices
-from models.impacts import MOST_ROWS
+from models.learning.fitting import HIDDEN_SIZES_TRIED, seeds_for_choices
+from models.learning.impacts import MOST_ROWS
 from models.methods import ensemble_members, svr
 from models.spec import Recipe
 from models.swarm.optimisers import evaluations

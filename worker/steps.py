@@ -12,7 +12,7 @@ from app.services.packing import pack_model
 from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
-from models.comparison import combine, count_parts, run_part
+from models.comparing.comparison import combine, count_parts, run_part
 from models.errors import SwarmcastError
 from models.problem import Problem, pose
 from models.spec import Spec

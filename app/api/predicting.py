@@ -14,7 +14,7 @@ from app.services.predictors import Served
 from app.tables.reading import read_file
 from app.tables.writing import write_csv
 from models.errors import InputError, Notice
-from models.prediction import Predictions
+from models.serving.prediction import Predictions
 
 MAX_ROWS = 250_000
 

@@ -15,7 +15,7 @@ from app.reports.formatting import fit_label, number, width_in_letters
 from app.reports.series import Line, by_group, largest_series, one_of_each_kind, recent_history
 from app.services.provenance import SYNTHETIC, provenance_of, with_unit
 from models.model import Model
-from models.outlook import Forecast, ForecastRow
+from models.serving.outlook import Forecast, ForecastRow
 
 WIDTH, MARGIN, LINE = 920, 20, 19
 LETTERS = (WIDTH - 2 * MARGIN) / LETTER_WIDTH

@@ -4,8 +4,8 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
+from models.data.timeline import DAYS_PER_YEAR, Timeline
 from models.table import Cell
-from models.timeline import DAYS_PER_YEAR, Timeline
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"

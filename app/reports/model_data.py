@@ -5,7 +5,7 @@ from app.reports.model_verdict import judge_model
 from app.reports.series import Series, describe_series
 from app.reports.verdict import Verdict
 from app.services.provenance import Provenance, provenance_of
-from models.correlations import Correlations
+from models.data.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.scores import PredictedRow
 from models.evaluation.splits import SchemeName

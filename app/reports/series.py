@@ -10,10 +10,10 @@ from models.errors import InputError, Notice
 from models.evaluation.metrics import measure
 from models.evaluation.scores import Evaluation, PredictedRow
 from models.model import Model
-from models.outlook import ForecastRow, Outlook
-from models.prediction import Predictor
-from models.scenarios import forecast
 from models.schema import Frozen
+from models.serving.outlook import ForecastRow, Outlook
+from models.serving.prediction import Predictor
+from models.serving.scenarios import forecast
 from models.table import Cell
 
 MOST_SERIES = 32

@@ -16,7 +16,7 @@ from app.services.provenance import inherited_labels
 from app.services.store import Store
 from models.errors import Notice
 from models.model import load_model
-from models.prediction import Predictor
+from models.serving.prediction import Predictor
 
 FOLLOW_SECONDS = 0.5
 MAX_HELD = 500

@@ -12,7 +12,7 @@ from app.tables.names import distinct_names
 from app.tables.options import DEFAULT_OPTIONS, HowRead, Reading, ReadingOptions, refuse_options
 from app.tables.reshaping import columns_from
 from app.tables.text import Raw, tidy
-from models.cells import LARGEST
+from models.data.cells import LARGEST
 from models.errors import InputError, Notice
 from models.table import Table, name_key
 

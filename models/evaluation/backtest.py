@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from models.dataset import Dataset
+from models.data.dataset import Dataset
 from models.errors import InputError
 from models.evaluation.splits import Scheme
-from models.fitting import derive_seed, learn
-from models.learnt import Learnt
+from models.learning.fitting import derive_seed, learn
+from models.learning.learnt import Learnt
 from models.methods.base import Run, Tick
 from models.methods.catalog import MEAN, Method, method_of
 from models.panel import Panel, Paths

@@ -9,7 +9,7 @@ from models.evaluation.agreement import Agreement, bland_altman
 from models.evaluation.backtest import Guesses, Trial
 from models.evaluation.metrics import Metrics, RankingMetric, measure, ranking_metric
 from models.evaluation.splits import SchemeName
-from models.learnt import Learnt
+from models.learning.learnt import Learnt
 from models.schema import Floats, Frozen, Ints
 from models.table import Cell
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from models.dataset import MIN_SERIES_ROWS, Dataset
+from models.data.dataset import MIN_SERIES_ROWS, Dataset
 from models.errors import InputError
 from models.paths import SLACK
 from models.schema import Floats, Ints, Mask

@@ -15,6 +15,14 @@ from tests.docs.runner import Reader
 ROOT = Path(__file__).parents[2]
 
 
+def check_readme(reader, service):
+    [by_curl] = json.loads("{" + reader.output_of("/predict").rpartition("}{")[2])["predictions"]
+    [by_client] = json.loads(reader.output_of("client.predict"))
+    assert 2.25 < by_curl["value"] < 3
+    assert by_client == pytest.approx(by_curl["value"], rel=0.01)
+    assert "2035" in reader.output_of("swarmcast forecast")
+
+
 def check_scenarios(reader, service):
     forecast = reader.variables["forecast"]
     ends = {name: rows[-1].value for name, rows in forecast.scenarios.items()}
@@ -63,6 +71,7 @@ def check_client(reader, service):
 
 
 PAGES = {
+    "README.md": check_readme,
     "docs/scenarios.md": check_scenarios,
     "docs/fares.md": check_fares,
     "docs/nightly.md": check_nightly,

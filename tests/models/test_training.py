@@ -3,8 +3,8 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from models.importing import import_model
 from models.model import dump_model
+from models.serving.importing import import_model
 from models.spec import MethodName
 from tests.support.core import codes, growing_series, trained, value_at
 

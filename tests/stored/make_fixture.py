@@ -20,7 +20,10 @@ MODELS = {
     "cars": ("china-cars", {"method": "auto"}),
     "cars-levels": ("china-cars", {"method": "pso-bp", "form": "levels"}),
     "fares": ("synthetic-fares", {"method": "miv-ssa-bp"}),
+    "fares-unordered": ("synthetic-fares", {"time": None}),
     "nyc": ("nyc-fares", {"method": "svr"}),
+    "nyc-contract": ("nyc-fares", {"method": "contract", "rule": {"weights": {"cpi": 1}, "round_to": 0.05}}),
+    **{f"cars-{method}": ("china-cars", {"method": method}) for method in ("linear", "drift", "gm11", "gompertz")},
 }
 EXPORTED = "cars"
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from examples import EXAMPLES
 from models.model import dump_model, load_model
-from models.outlook import Outlook
-from models.prediction import Predictor
 from models.problem import pose
-from models.scenarios import forecast
+from models.serving.outlook import Outlook
+from models.serving.prediction import Predictor
+from models.serving.scenarios import forecast
 from models.spec import Spec
 from models.table import Column, Table
 from models.training import train

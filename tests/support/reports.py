@@ -10,7 +10,7 @@ from app.services.packing import pack_table
 from app.services.provenance import labels_of
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.comparison import combine, count_parts, run_part
+from models.comparing.comparison import combine, count_parts, run_part
 from models.problem import pose
 from models.spec import Spec
 from models.training import no_progress, train

@@ -13,7 +13,7 @@ from app.api.strict_route import StrictRoute
 from app.services import datasets
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import CHUNK_ROWS, PackedTable, rows_of
-from models.profile import Profile, profile_table
+from models.data.profile import Profile, profile_table
 
 router = APIRouter(prefix="/datasets", route_class=StrictRoute)
 

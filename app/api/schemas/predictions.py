@@ -8,9 +8,9 @@ from app.api.schemas.datasets import CELL_SCHEMA, Row, Rows
 from app.tables.options import ReadingOptions
 from models.errors import Notice
 from models.fare_rule import FareAdjustment, FareRound
-from models.outlook import Forecast, Outlook
-from models.prediction import DEFAULT_LEVEL
 from models.schema import Frozen, Number
+from models.serving.outlook import Forecast, Outlook
+from models.serving.prediction import DEFAULT_LEVEL
 from models.table import Cell
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]

@@ -8,8 +8,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from app.reports.charts.canvas import BLUE, GREY, INK, LETTER_WIDTH, ORANGE, Chart, Key, finish, new_axes
 from app.reports.charts.scales import amount_axis, floats
 from app.reports.formatting import decimals, fit_label, width_in_letters
-from models.correlations import Correlations
-from models.impacts import Impact
+from models.data.correlations import Correlations
+from models.learning.impacts import Impact
 
 MOST_COLUMNS = 14
 DROPPED = "#c3c9d2"

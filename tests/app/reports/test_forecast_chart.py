@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 from app.reports.forecast_chart import render_forecast_chart
-from models.prediction import Predictor
+from models.serving.prediction import Predictor
 from tests.support.core import forecast_of
 from tests.support.reports import HOSTILE, growing, hostile_table, model_of
 

@@ -12,7 +12,7 @@ from app.reports.formatting import (
     span,
     width_in_letters,
 )
-from models.timeline import Timeline
+from models.data.timeline import Timeline
 
 
 @pytest.mark.parametrize(

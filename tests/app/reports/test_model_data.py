@@ -6,9 +6,9 @@ import pytest
 
 from app.reports.model_data import ModelReport, report_data
 from app.reports.series import MOST_HISTORY, MOST_SERIES
-from models.outlook import Outlook
-from models.prediction import Predictor
-from models.scenarios import forecast
+from models.serving.outlook import Outlook
+from models.serving.prediction import Predictor
+from models.serving.scenarios import forecast
 from tests.support.reports import growing, model_of
 
 

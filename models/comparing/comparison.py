@@ -9,16 +9,16 @@ import numpy as np
 from joblib import Parallel, delayed
 from pydantic import TypeAdapter
 
-from models.comparison_result import Comparison
-from models.contests import Contest, Entrant
+from models.comparing.comparison_result import Comparison
+from models.comparing.contests import Contest, Entrant
+from models.comparing.ranking import Repeat, rank
 from models.evaluation.backtest import Trial, guess, prepare
 from models.evaluation.metrics import measure
 from models.evaluation.scores import finite_or_none
-from models.fitting import derive_seed, learn
+from models.learning.fitting import derive_seed, learn
 from models.methods.base import Tick
 from models.methods.catalog import method_of
 from models.problem import Problem
-from models.ranking import Repeat, rank
 from models.training import VERSION, Progress, correlations_of, repeatable_spec
 from models.workload import fit_seconds
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.learnt import Learnt
+from models.learning.learnt import Learnt
 from models.schema import Floats, Frozen, Mask
 
 MOST_ROWS = 400  # evenly spaced; a mean over more adds nothing but time

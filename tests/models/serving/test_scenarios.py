@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from models.errors import InputError
-from models.importing import import_model
 from models.model import dump_model
+from models.serving.importing import import_model
 from tests.support.core import codes, example_columns, forecast_of, growing_series, trained, value_at
 
 SERIES = growing_series()

@@ -1,7 +1,7 @@
 import pytest
 
+from models.data.timeline import Timeline
 from models.errors import InputError
-from models.timeline import Timeline
 from tests.support.core import table_of
 
 

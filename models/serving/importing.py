@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from pydantic import ValidationError
 
-from models.cells import LARGEST, label_key
+from models.data.cells import LARGEST, label_key
 from models.errors import InputError
 from models.model import Model, load_model
-from models.prediction import Predictor
+from models.serving.prediction import Predictor
 from models.table import name_key
 
 

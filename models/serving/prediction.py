@@ -6,14 +6,14 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from models.cautions import DriverRanges, check_constant
-from models.cells import to_numbers
+from models.data.cells import to_numbers
 from models.errors import InputError, Notice
-from models.inputs import Layout, match_columns
 from models.model import Model
 from models.paths import predict_along_smooth_paths, predict_levels
-from models.placing import Placer, Places
 from models.schema import Floats
+from models.serving.cautions import DriverRanges, check_constant
+from models.serving.inputs import Layout, match_columns
+from models.serving.placing import Placer, Places
 from models.table import Cell
 
 DEFAULT_LEVEL = 0.8
@@ -90,6 +90,8 @@ class Predictor:
         else:
             route = places.origin, places.time, drivers
             values = predict_along_smooth_paths(self.forecaster, self.history, *route, walks=model.fitted.walks)
+            if places.at_start is not None:
+                values = np.where(places.at_start, self.history.target[places.origin], values)
         return Predictions(*self.finish(values, places.widths), places.time_labels, labels, warnings)
 
     def _place(

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from models.cells import to_numbers
+from models.data.cells import to_numbers
 from models.errors import InputError
 from models.schema import Floats, Frozen, Ints
 from models.table import Cell, Column

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.cells import label_key
+from models.data.cells import label_key
 from models.errors import Notice, listing
 from models.evaluation.intervals import Calibration
 from models.model import Model

@@ -9,8 +9,8 @@ import numpy as np
 
 from models.evaluation.metrics import measure
 from models.evaluation.splits import MIN_FITTED_ROWS, latest_fifth, long_enough
-from models.impacts import above_threshold, mean_impacts
-from models.learnt import Learnt
+from models.learning.impacts import above_threshold, mean_impacts
+from models.learning.learnt import Learnt
 from models.methods.base import Run, Tick, tick_within
 from models.methods.catalog import Method, method_of
 from models.schema import Floats

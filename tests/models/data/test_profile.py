@@ -4,9 +4,9 @@ import pytest
 
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.breaks import find_breaks
-from models.correlations import correlations
-from models.profile import profile_table
+from models.data.breaks import find_breaks
+from models.data.correlations import correlations
+from models.data.profile import profile_table
 
 
 def profile(content):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.dataset import Dataset
+from models.data.dataset import Dataset
 from models.errors import InputError, Notice
 from models.evaluation.splits import Scheme, folds
 from models.methods.catalog import METHODS

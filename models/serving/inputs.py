@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.cells import label_key
+from models.data.cells import label_key
 from models.errors import InputError, listing
 from models.model import Model
 from models.schema import Ints

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from models.errors import InputError
-from models.importing import import_model
 from models.model import dump_model
+from models.serving.importing import import_model
 from tests.support.core import codes, growing_series, trained, value_at
 
 SERIES = growing_series()
@@ -53,7 +53,7 @@ def test_a_large_batch_answers_as_single_rows_do(model):
         ({**ROW, "Income": 1}, "column_repeated", ["income"]),
         ({**ROW, "income": None}, "missing_value", ["income"]),
         *[({**ROW, "income": cell}, "not_a_number", ["income"]) for cell in ("1", True, [1], np.nan, np.inf, 10**400)],
-        ({**ROW, "year": 2000}, "time_before_history", ["year"]),
+        ({**ROW, "year": 1999}, "time_before_history", ["year"]),
         ({**ROW, "year": 9000}, "horizon_too_far", ["year"]),
     ],
 )
@@ -61,6 +61,16 @@ def test_a_bad_row_is_refused_by_name(model, row, code, columns):
     with pytest.raises(InputError) as refusal:
         model.predict_rows([ROW, row])
     assert (refusal.value.code, refusal.value.columns) == (code, columns)
+
+
+@pytest.mark.parametrize(
+    "spec", [{}, {"method": "gompertz"}, {"method": "contract", "rule": {"weights": {"income": 1}}}]
+)
+def test_the_training_table_itself_can_be_predicted(spec):
+    answer = trained(SERIES, **spec).predict({name: list(values) for name, values in SERIES.items()})
+    assert answer.value[0] == SERIES["cars"][0]
+    assert answer.value == pytest.approx(SERIES["cars"], rel=0.1)
+    assert "time_in_history" in codes(answer.warnings)
 
 
 def test_warnings(model):

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.cautions import check_horizon, check_level
+from models.data.timeline import Timeline
 from models.errors import InputError, Notice
-from models.inputs import GroupIndex
 from models.model import Model
 from models.panel import Panel
 from models.paths import SLACK, rows_before
-from models.schema import Floats, Ints
+from models.schema import Floats, Ints, Mask
+from models.serving.cautions import check_horizon, check_level
+from models.serving.inputs import GroupIndex
 from models.table import Cell
-from models.timeline import Timeline
 from models.workload import MAX_STEPS
 
 MAX_POINTS = 2_000_000
@@ -31,6 +31,8 @@ class Places:
     time: Floats
     origin: Ints | None
     """For a model of changes, the history's row that each follows."""
+    at_start: Mask | None
+    """The rows that ask for their series' first time. Nothing comes before it, so they get its value."""
     widths: Floats
     """Half of each interval's width."""
     time_labels: Sequence[Cell] | None
@@ -58,19 +60,23 @@ class Placer:
             warnings += [_NEW_GROUP] if group.min() < 0 and not model.card.settings.get("preset") else []
         widths = calibration.multiplier(level) * calibration.scale[group]
         if model.timeline is None:
-            return Places(group, np.zeros(len(group)), None, widths, None, warnings)
+            return Places(group, np.zeros(len(group)), None, None, widths, None, warnings)
 
         times, time = self._read_times(model.timeline, times, group)
         elapsed = time - self._last_time[group]
         in_history = elapsed.min() < SLACK
         warnings += check_horizon(calibration, elapsed.max())
         warnings += [_SEEN] if in_history else []
-        origin = None
+        origin, at_start = None, None
         if self._of_changes:
-            origin = self._rows_before(group, time) if in_history else self._history.last_rows[group]
+            origin = self._history.last_rows[group]
+            if in_history:
+                at_start = np.abs(time - self._history.time[self._history.first_rows[group]]) < SLACK
+                time = time + at_start * 2 * SLACK
+                origin = self._rows_before(group, time)
             elapsed = time - self._history.time[origin]
         check_reach(elapsed.max(), len(time) if model.fitted.walks else 1, model.timeline.name)
-        return Places(group, time, origin, calibration.widen(widths, elapsed), times, warnings)
+        return Places(group, time, origin, at_start, calibration.widen(widths, elapsed), times, warnings)
 
     def _read_times(self, timeline: Timeline, cells: Sequence[Cell], group: Ints) -> tuple[Sequence[Cell], Floats]:
         """A row with no time means its series' next step."""
@@ -88,9 +94,7 @@ class Placer:
     def _rows_before(self, group: Ints, time: Floats) -> Ints:
         origin = rows_before(self._history, group, time)
         if len(rows := np.flatnonzero(origin < 0)):
-            message = (
-                "A model of changes needs an earlier row to start from; this time is its series' first, or before."
-            )
+            message = "A model of changes cannot look back to before its series' first row."
             raise InputError("time_before_history", message, rows=rows + 1, columns=[self._model.card.time or ""])
         return origin
 

@@ -1,6 +1,6 @@
 import pytest
 
-from models.comparison import combine, count_parts, run_part
+from models.comparing.comparison import combine, count_parts, run_part
 from models.errors import InputError
 from models.training import no_progress
 from tests.support.core import codes, example_columns, growing_series, posed, trained

@@ -4,13 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from models.comparison_result import DriverVote, Margin, Ranking, Spread, Standing
-from models.contests import Contest, Entrant
+from models.comparing.comparison_result import DriverVote, Margin, Ranking, Spread, Standing
+from models.comparing.contests import Contest, Entrant
 from models.evaluation.agreement import bland_altman
 from models.evaluation.backtest import Trial, guess_baselines
 from models.evaluation.metrics import METRIC_NAMES, Metrics, measure, ranking_metric
 from models.evaluation.scores import finite_or_none, shown_rows
-from models.impacts import above_threshold, shares
+from models.learning.impacts import above_threshold, shares
 from models.methods.base import no_tick
 from models.recipes import settings_in_force
 from models.schema import Array, Floats, Frozen, Ints

@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from models.correlations import Correlations
+from models.data.correlations import Correlations
 from models.errors import Notice
 from models.evaluation.agreement import Agreement
 from models.evaluation.metrics import Metrics, RankingMetric

@@ -1,0 +1,1 @@
+"""Ranking several recipes on the same splits."""

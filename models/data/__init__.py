@@ -1,0 +1,1 @@
+"""Making sense of a table: its columns, its time, its gaps and its breaks."""

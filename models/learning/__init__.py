@@ -1,0 +1,1 @@
+"""Fitting a recipe to rows, with its screening and sizing."""
