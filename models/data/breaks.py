@@ -39,4 +39,5 @@ def _middle(values: Floats) -> float:
 def _surprises(rates: Floats) -> Floats:
     """Each rate's distance from the median, in robust standard deviations."""
     distances = np.abs(rates - _middle(rates))
-    return distances / max(1.4826 * _middle(distances), SMALLEST_SPREAD * _middle(np.abs(rates)))
+    spread = max(1.4826 * _middle(distances), SMALLEST_SPREAD * _middle(np.abs(rates)))
+    return np.asarray(distances / spread)

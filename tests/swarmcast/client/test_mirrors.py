@@ -3,7 +3,9 @@
 import pytest
 
 from app.api.schemas import datasets, jobs, models, predictions
-from models import comparison_result, fare_rule, outlook, spec
+from models import fare_rule, spec
+from models.comparing import comparison_result
+from models.serving import outlook
 from swarmcast import client
 
 
