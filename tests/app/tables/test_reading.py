@@ -5,6 +5,7 @@ import io
 import random
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -260,6 +261,11 @@ def test_a_far_cell_is_refused_without_exhausting_memory(corner):
     book.save(buffer)
     with pytest.raises(InputError, match="20,000,000 cells"):
         read(buffer.getvalue())
+
+
+def test_legacy_xls():
+    found = cells(Path(__file__).with_name("legacy.xls").read_bytes())
+    assert found == {"line": ["North"] * 2 + ["South"] * 2, "year": [2020, 2021] * 2, "value": [1.5, None, 3, 4]}
 
 
 def test_ods():
