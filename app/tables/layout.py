@@ -177,8 +177,17 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
             "no_header",
             "No row of column names stands above the data. Add one, or set `header_row` (0 if there is none).",
         )
+    if _ends_fact_sheet(lines[: found + 1], shape):
+        return lines[0]
     _refuse_several_rows(lines, found, shape)
     return lines[found]
+
+
+def _ends_fact_sheet(lines: list[Line], shape: Shape) -> bool:
+    """Series' titles come first, and lines of facts about each follow, down to `Next release, 18 October 2023`."""
+    unbroken = lines[-1].index - lines[0].index == len(lines) - 1 >= 3
+    titled = all(lines[0].kinds.get(column) == Kind.TEXT for column in shape.values)
+    return unbroken and titled and 0 in shape.periods and bool(lines[-1].where(Kind.DATE))
 
 
 def _could_be_names(line: Line, following: list[Line]) -> bool:

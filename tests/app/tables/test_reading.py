@@ -155,7 +155,7 @@ SHAPES = {
         '"Title","CPI"\n"CDID","D7BT"\n"PreUnit",""\n"Unit","Index"\n'
         '"Release date","17-01-2024"\n"Next release","14 February 2024"\n"Important notes",\n'
         '"2019","107.8"\n"2020","108.7"\n"2021","111.6"\n',
-        {"*": None, "=": [[2019, 2020, 2021], [107.8, 108.7, 111.6]]},
+        {"Title": [2019, 2020, 2021], "CPI": [107.8, 108.7, 111.6]},
     ),
     "german_numbers": (
         "Jahr;Pkw;Preis\n2019;1.234;2,5\n2020;987;3\n",
