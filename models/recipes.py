@@ -29,7 +29,7 @@ def merge(*layers: Settings) -> Settings:
     merged: Settings = {}
     for layer in layers:
         for key, value in layer.items():
-            merged[key] = {**merged.get(key, {}), **value} if key in _SECTIONS else value
+            merged[key] = {**merged.get(key, {}), **value} if key in SECTIONS else value
     return merged
 
 
@@ -90,14 +90,14 @@ def settings_in_force(recipe: Recipe) -> dict[str, Any]:
     return {path: value for path, value in _paths(recipe.model_dump(mode="json")) if path in read and value is not None}
 
 
-_SECTIONS = {
+SECTIONS = {
     name: type(field.default) for name, field in Recipe.model_fields.items() if isinstance(field.default, BaseModel)
 }
 
 
 def _paths(settings: Settings) -> Iterator[tuple[str, Any]]:
     for key, value in settings.items():
-        if key in _SECTIONS:
+        if key in SECTIONS:
             yield from ((f"{key}.{name}", inner) for name, inner in value.items())
         else:
             yield key, value
@@ -106,7 +106,7 @@ def _paths(settings: Settings) -> Iterator[tuple[str, Any]]:
 def _settings_read(recipe: Recipe) -> Iterator[str]:
     yield from ("method", "preset", "form", "floor", "ceiling")
     for key in method_of(recipe).reads:
-        yield from (f"{key}.{name}" for name in _SECTIONS[key].model_fields) if key in _SECTIONS else (key,)
+        yield from (f"{key}.{name}" for name in SECTIONS[key].model_fields) if key in SECTIONS else (key,)
     if recipe.optimiser:
         yield from (f"swarm.{name}" for name in OPTIMISERS[recipe.optimiser].settings)
     if recipe.family == "bp":

@@ -46,11 +46,8 @@ def train(problem: Problem, progress: Progress = no_progress, *, data_sha256: st
         own = guess(trial, learnts)
         evaluations.append(evaluate(trial, learnts, own, guess_baselines(trial, lambda _: progress("scoring", 0.93))))
         backtests[trial.scheme.name] = predicted_rows(trial, own.true_drivers)
-    floor = served.bounds.floor
-    stays_positive = floor is not None and floor > 0 and all((fit.bounds.floor or 0) > 0 for fit in learnts)
-    calibration = calibrate(
-        served.panel, trials[-1], own, stays_positive=stays_positive and served.panel.target.min() > 0
-    )
+    stays_positive = served.panel.target.min() > 0 and all((fit.bounds.floor or 0) > 0 for fit in (served, *learnts))
+    calibration = calibrate(served.panel, trials[-1], own, stays_positive=stays_positive)
 
     progress("explaining", 0.97)
     features = list(served.history.driver_names)

@@ -54,7 +54,7 @@ def run_part(problem: Problem, index: int, progress: Progress, cores: int = 1) -
 
         return _run_batch(trial, part.entrant, [derive_seed(problem.seed, 3, at) for at in part.batches[number]], tick)
 
-    # Threads, because a Celery child may not start processes; numpy releases the GIL.
+    # Threads, because helper processes would outlive a killed worker; numpy releases the GIL.
     batches = Parallel(min(cores, len(done)), backend="threading")(delayed(run)(number) for number in range(len(done)))
     return _REPEATS.dump_json([repeat for batch in batches for repeat in batch])
 

@@ -7,7 +7,7 @@ from models.errors import InputError, Notice
 from models.evaluation.splits import Scheme, folds
 from models.methods.catalog import METHODS
 from models.presets import PRESETS, Settings
-from models.recipes import check_recipe, given_settings, inert_settings, merge, refuse_inert, resolve
+from models.recipes import SECTIONS, check_recipe, given_settings, inert_settings, merge, refuse_inert, resolve
 from models.spec import Candidate, Recipe, Spec
 from models.swarm.optimisers import evaluations, iterations_for
 
@@ -87,7 +87,7 @@ def _contest(
 def _label(recipe: Recipe, own: Settings) -> str:
     details = []
     for key, value in own.items():
-        if key in ("network", "swarm", "training", "changes", "miv", "svr", "gompertz"):
+        if key in SECTIONS:
             details += [f"{name}={inner}" for name, inner in value.items()]
         elif key != "method":
             details.append(key if isinstance(value, dict) else f"{key}={value}")

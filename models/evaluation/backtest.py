@@ -68,14 +68,14 @@ def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -
     panel = trial.dataset.panel
     true: list[Floats] = [np.empty(0)]
     projected: list[Floats] = [np.empty(0)]
+    projections = trial.projected_drivers if projecting else None
     for number, (split, learnt) in enumerate(zip(trial.scheme.splits, learnts, strict=True)):
         method = _predict_round_by_round if method_of(learnt.recipe).steps_by_round else Learnt.predict
         predict = partial(method, learnt, panel.group[split.test], panel.time[split.test])
         true.append(predict(panel.drivers[split.test]))
-        if projecting and trial.projected_drivers is not None:
-            projected.append(predict(trial.projected_drivers[number]) if learnt.kept else true[-1])
-    has_projected = projecting and trial.projected_drivers is not None
-    return Guesses(np.concatenate(true), np.concatenate(projected) if has_projected else None)
+        if projections is not None:
+            projected.append(predict(projections[number]) if learnt.kept else true[-1])
+    return Guesses(np.concatenate(true), None if projections is None else np.concatenate(projected))
 
 
 def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:

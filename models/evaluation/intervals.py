@@ -10,6 +10,7 @@ from models.evaluation.backtest import Guesses, Trial
 from models.panel import Panel
 from models.schema import Array, Floats, Frozen, Ints
 
+DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
 TAIL_FREEDOM = 3  # forecast errors have heavy tails: assume Student's t with at most so many degrees of freedom
 PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictInt, model_validator
 
 from models.errors import Notice
+from models.evaluation.intervals import DEFAULT_LEVEL
 from models.schema import Count, Frozen, Name, Number
 from models.spec import MAX_DRIVERS, Label
 from models.table import Cell
@@ -47,7 +48,7 @@ class Outlook(Frozen):
     """Drivers that a scenario leaves out are projected. With no scenario there is one, `baseline`."""
     groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
     """By default all."""
-    level: Number = Field(0.8, gt=0, lt=1)
+    level: Number = Field(DEFAULT_LEVEL, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _has_one_end(self) -> Self:

@@ -8,6 +8,7 @@ import numpy as np
 
 from models.data.cells import to_numbers
 from models.errors import InputError, Notice
+from models.evaluation.intervals import DEFAULT_LEVEL
 from models.model import Model
 from models.paths import predict_along_smooth_paths, predict_levels
 from models.schema import Floats
@@ -16,7 +17,6 @@ from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
 from models.table import Cell
 
-DEFAULT_LEVEL = 0.8
 PLACES_KEPT = 128
 
 

@@ -7,10 +7,10 @@ from app.api.schemas.common import Reference
 from app.api.schemas.datasets import CELL_SCHEMA, Row, Rows
 from app.tables.options import ReadingOptions
 from models.errors import Notice
+from models.evaluation.intervals import DEFAULT_LEVEL
 from models.fare_rule import FareAdjustment, FareRound
 from models.schema import Frozen, Number
 from models.serving.outlook import Forecast, Outlook
-from models.serving.prediction import DEFAULT_LEVEL
 from models.table import Cell
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]
