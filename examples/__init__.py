@@ -114,4 +114,23 @@ _SYNTHETIC_FARES = Example(
     ],
 )  # fmt: skip
 
-EXAMPLES = {example.name: example for example in (_CHINA_CARS, _NYC_FARES, _SYNTHETIC_FARES)}
+_US_TRANSIT = Example(
+    name="us-transit",
+    title="Monthly transit ridership in the United States by mode, 2015-2022",
+    source=(
+        "US Bureau of Transportation Statistics, Monthly Transportation Statistics: ridership from the Federal Transit "
+        "Administration, and prices from the Energy Information Administration. A work of the US government, in the "
+        "public domain. Taken from a second-hand copy of early 2023, and rounded to thousands of trips."
+    ),
+    units={
+        "mode": "fixed-route bus, urban rail, or all other modes",
+        "month": "calendar month",
+        "gas_price": "regular gasoline, dollars a gallon",
+        "riders": "1,000 unlinked trips",
+    },
+    synthetic=False,
+    spec={"target": "riders", "time": "month", "group": "mode", "seed": 1},
+    predict_rows=[{"mode": "Bus", "month": month, "gas_price": 3.5} for month in ("2023-01", "2023-10")],
+)
+
+EXAMPLES = {example.name: example for example in (_CHINA_CARS, _NYC_FARES, _SYNTHETIC_FARES, _US_TRANSIT)}
