@@ -13,7 +13,7 @@ from benchmarks.measuring import Figures, duration, megabytes, peak_bytes, secon
 from benchmarks.service import new_backend, post, run_job
 from benchmarks.tables import LARGE_TABLES, rows_ahead, spec_for
 from examples import EXAMPLES
-from models.model import load_model
+from models.stored.model import load_model
 from swarmcast import Client
 from tests.support.processes import run_command
 

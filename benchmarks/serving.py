@@ -19,9 +19,9 @@ from benchmarks.measuring import ONE_THREAD, Ratio, duration, in_turns, megabyte
 from benchmarks.peers import peer_python
 from benchmarks.service import new_backend, post, run_job
 from examples import EXAMPLES
-from models.model import Model, load_model
 from models.network.architecture import Network
 from models.serving.prediction import Predictor
+from models.stored.model import Model, load_model
 from tests.support.backends import Backend
 from tests.support.processes import Command, Service
 from tests.support.servers import free_port

@@ -11,13 +11,13 @@ import psutil
 
 from benchmarks.measuring import ONE_THREAD, Figures, duration, megabytes, peak_bytes
 from benchmarks.tables import series_table, spec_for, table_without_time
-from models.errors import InputError
-from models.model import dump_model
-from models.problem import Problem, pose
+from models.core.errors import InputError
+from models.core.table import Column, Table
+from models.jobs.plan import TrainingPlan, validate
+from models.jobs.training import train
+from models.jobs.workload import MAX_MEMORY_BYTES, training_bytes, training_seconds
 from models.spec import Spec
-from models.table import Column, Table
-from models.training import train
-from models.workload import MAX_MEMORY_BYTES, training_bytes, training_seconds
+from models.stored.model import dump_model
 
 CAP_BYTES = MAX_MEMORY_BYTES + 2**30  # the estimate leaves out the interpreter, its libraries and the table itself
 
@@ -37,14 +37,14 @@ class Job:
         )
         return f"{settings or 'auto'}: {self.rows:,} x {self.drivers}, {shape}"
 
-    def pose(self) -> Problem:
+    def validate(self) -> TrainingPlan:
         if self.groups is None:
             cells = table_without_time(rows=self.rows, drivers=self.drivers)
         else:
             cells = series_table(groups=self.groups, length=self.rows // self.groups, drivers=self.drivers)
         types = {"group": "text", "time": "integer"}
         table = Table(tuple(Column(name, types.get(name, "number"), values) for name, values in cells.items()))
-        return pose(table, Spec(**spec_for(cells), **self.settings))
+        return validate(table, Spec(**spec_for(cells), **self.settings))
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ def _run(job: Job) -> Outcome:
     import scipy.special  # noqa: F401
     import sklearn.svm  # noqa: F401
 
-    problem, process = job.pose(), psutil.Process()
+    plan, process = job.validate(), psutil.Process()
     resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
     before, started = process.memory_info().rss, time.process_time()
-    dump_model(train(problem))
-    seconds, sized = time.process_time() - started, (problem.recipe, problem.dataset, problem.schemes)
+    dump_model(train(plan))
+    seconds, sized = time.process_time() - started, (plan.recipe, plan.dataset, plan.schemes)
     return Outcome(training_seconds(*sized), seconds, training_bytes(*sized), peak_bytes([process]) - before)
 
 
@@ -125,7 +125,7 @@ def largest_accepted(job: Job) -> Job:
     for folds in range(100, 1, -7):
         tried = replace(job, settings=job.settings | {"folds": folds})
         try:
-            tried.pose()
+            tried.validate()
         except InputError as refusal:
             if refusal.code != "job_too_large":
                 raise

@@ -31,13 +31,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import ONE_THREAD, Ratio, duration, peak_bytes, show
 from benchmarks.peers import peer_python
-from models.methods.base import no_tick
+from models.core.progress import no_progress
+from models.core.schema import Floats
 from models.network.architecture import Network, design_of
 from models.network.fitting import fit_networks
-from models.network.lesson import Lesson
 from models.network.settings import TrainingSettings
 from models.network.starts import nguyen_widrow, swarm_starts
-from models.schema import Floats
+from models.network.training_set import TrainingSet
 from models.swarm.optimisers import OPTIMISERS
 from models.swarm.settings import SwarmSettings
 
@@ -54,13 +54,13 @@ class Case:
     rows: int
     swarm: SwarmSettings
 
-    def lessons(self, seeds: int) -> list[Lesson]:
+    def training_sets(self, seeds: int) -> list[TrainingSet]:
         """A smooth synthetic rule with a little noise, scaled to about 0 to 1."""
         generator = np.random.default_rng(0)
         inputs = generator.random((self.rows, self.network.inputs))
         rule = np.sin(3 * inputs[:, 0]) + 2 * inputs[:, 1] * inputs[:, 2] + inputs[:, 3:].mean(axis=1)
         target = (rule - rule.min()) / np.ptp(rule) + generator.normal(0, NOISE, self.rows)
-        return [Lesson(inputs, target, seed) for seed in range(seeds)]
+        return [TrainingSet(inputs, target, seed) for seed in range(seeds)]
 
 
 _PAPER_PULLS = {"cognitive": 2.0, "social": 2.0}
@@ -82,32 +82,36 @@ class Outcome:
         return f"{duration(self.seconds)}, loss {self.loss:.2g}{spent}"
 
 
-def _timed(work: Callable[[list[Lesson]], list[float]], lessons: list[Lesson], *, batched: bool) -> Outcome:
+def _timed(
+    work: Callable[[list[TrainingSet]], list[float]], training_sets: list[TrainingSet], *, batched: bool
+) -> Outcome:
     with threadpool_limits(1):
-        work(lessons[:1])
+        work(training_sets[:1])
         started = time.process_time()
-        losses = work(lessons) if batched else [work([lesson])[0] for lesson in lessons]
-        seconds = (time.process_time() - started) / len(lessons)
+        losses = work(training_sets) if batched else [work([training_set])[0] for training_set in training_sets]
+        seconds = (time.process_time() - started) / len(training_sets)
     return Outcome(seconds, float(np.median(losses)), peak_bytes=peak_bytes([psutil.Process()]))
 
 
 def _search(case: Case, optimiser: str, seeds: int, batched: bool) -> Outcome:
     spent = []
 
-    def work(lessons: list[Lesson]) -> list[float]:
-        starts = swarm_starts(case.network, lessons, OPTIMISERS[optimiser], case.swarm, no_tick)
+    def work(training_sets: list[TrainingSet]) -> list[float]:
+        starts = swarm_starts(case.network, training_sets, OPTIMISERS[optimiser], case.swarm, no_progress)
         spent.append(starts[0].evaluations)
         return [start.search_curve[-1] for start in starts if start.search_curve is not None]
 
-    return replace(_timed(work, case.lessons(seeds), batched=batched), evaluations=spent[-1])
+    return replace(_timed(work, case.training_sets(seeds), batched=batched), evaluations=spent[-1])
 
 
 def _train(case: Case, goal: float, seeds: int, batched: bool) -> Outcome:
-    def work(lessons: list[Lesson]) -> list[float]:
-        fits = fit_networks(case.network, lessons, None, case.swarm, TrainingSettings(goal=goal, epochs=MAX_EPOCHS))
-        return [learnt.trace.training_curve[-1] for learnt in fits]
+    def work(training_sets: list[TrainingSet]) -> list[float]:
+        fits = fit_networks(
+            case.network, training_sets, None, case.swarm, TrainingSettings(goal=goal, epochs=MAX_EPOCHS)
+        )
+        return [trained.trace.training_curve[-1] for trained in fits]
 
-    return _timed(work, case.lessons(seeds), batched=batched)
+    return _timed(work, case.training_sets(seeds), batched=batched)
 
 
 def _train_with_scipy(case: Case, goal: float, seeds: int, method: str) -> Outcome:
@@ -115,11 +119,11 @@ def _train_with_scipy(case: Case, goal: float, seeds: int, method: str) -> Outco
 
     network = case.network
 
-    def fit(lesson: Lesson) -> float:
-        design, unweighted, losses = design_of(lesson.inputs), np.ones((1, case.rows)), []
+    def fit(training_set: TrainingSet) -> float:
+        design, unweighted, losses = design_of(training_set.inputs), np.ones((1, case.rows)), []
 
         def errors(weights: Floats) -> Floats:
-            residuals: Floats = network.layers(weights[None]).forward(design)[0] - lesson.target
+            residuals: Floats = network.layers(weights[None]).forward(design)[0] - training_set.target
             losses.append(residuals @ residuals / case.rows)
             if losses[-1] <= goal:
                 raise StopIteration
@@ -129,10 +133,16 @@ def _train_with_scipy(case: Case, goal: float, seeds: int, method: str) -> Outco
             return network.jacobian(weights[None], design[None], unweighted)[0].T
 
         with suppress(StopIteration):
-            least_squares(errors, nguyen_widrow(network, lesson).weights, jacobian, method=method, max_nfev=MAX_EPOCHS)
+            least_squares(
+                errors, nguyen_widrow(network, training_set).weights, jacobian, method=method, max_nfev=MAX_EPOCHS
+            )
         return float(min(losses))
 
-    return _timed(lambda lessons: [fit(lesson) for lesson in lessons], case.lessons(seeds), batched=False)
+    return _timed(
+        lambda training_sets: [fit(training_set) for training_set in training_sets],
+        case.training_sets(seeds),
+        batched=False,
+    )
 
 
 def _in_fresh_process(work: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -141,9 +151,9 @@ def _in_fresh_process(work: Callable[..., Outcome], *arguments: Any) -> Outcome:
 
 
 def _search_with_peer(peer: str, case: Case, optimiser: str, seeds: int) -> Outcome:
-    (lesson,) = case.lessons(1)
+    (training_set,) = case.training_sets(1)
     order = {"peer": peer, "optimiser": optimiser, "seeds": seeds, "swarm": case.swarm.model_dump()}
-    order |= {"inputs": lesson.inputs.tolist(), "target": lesson.target.tolist()}
+    order |= {"inputs": training_set.inputs.tolist(), "target": training_set.target.tolist()}
     order |= {"size": case.network.size, "hidden": case.network.hidden, "activation": case.network.activation}
     command = [peer_python("swarms", REQUIREMENTS), "-P", Path(__file__).with_name("training_peers.py")]
     with tempfile.TemporaryDirectory() as folder:  # pyswarms writes a log wherever it runs

@@ -19,7 +19,7 @@ from benchmarks.peers import peer_python
 from benchmarks.service import new_backend, post, run_job, whole_peak
 from benchmarks.tables import rows_ahead, series_table, spec_for
 from examples import EXAMPLES
-from models.problem import Problem, pose
+from models.jobs.plan import TrainingPlan, validate
 from models.spec import Spec
 from tests.support.processes import Service
 
@@ -32,9 +32,9 @@ FITS_WITH_DRIVERS = 20
 """These are the slower ones, so a sample is timed and scaled up."""
 
 
-def arima_cases(problem: Problem, *, drivers: bool) -> list[dict]:
+def arima_cases(plan: TrainingPlan, *, drivers: bool) -> list[dict]:
     """The fits that the job makes: for each series, one at each origin of the backtest and one on every row."""
-    panel, cases = problem.dataset.panel, []
+    panel, cases = plan.dataset.panel, []
 
     def add(past, future) -> None:
         case = {"y": past.target.tolist(), "h": len(future)}
@@ -44,7 +44,7 @@ def arima_cases(problem: Problem, *, drivers: bool) -> list[dict]:
         cases.append(case)
 
     for group, last in enumerate(panel.last_rows):
-        for split in problem.schemes[-1].splits:
+        for split in plan.schemes[-1].splits:
             add(*(panel.take(rows[panel.group[rows] == group]) for rows in (split.train, split.test)))
         add(panel.take(panel.group == group), panel.take([last]))
     return cases
@@ -62,7 +62,7 @@ def race(
     target: float,
 ) -> Ratio:
     dataset = post(service, "/datasets", content=content)
-    problem = pose(read_file(content).table, Spec(**spec))
+    plan = validate(read_file(content).table, Spec(**spec))
 
     def job() -> None:
         model = run_job(service, {"dataset_id": dataset["id"], **spec})["model_id"]
@@ -73,7 +73,7 @@ def race(
         print(json.dumps(timed), file=peer.stdin, flush=True)
         return float(peer.stdout.readline()) * len(cases) / len(timed)
 
-    plain, driven = (arima_cases(problem, drivers=drivers) for drivers in (False, True))
+    plain, driven = (arima_cases(plan, drivers=drivers) for drivers in (False, True))
     job()
     arima(plain[-1:] + driven[-1:], 2)
     rivals = {

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool, StrictInt
 
-from models.fare_rule import FareRule
+from models.core.fare_rule import FareRule
+from models.core.schema import Count, Frozen, Name, Number
 from models.network.settings import NetworkSettings, TrainingSettings
-from models.schema import Count, Frozen, Name, Number
 from models.swarm.settings import SwarmSettings
 
 MethodName = Literal[
@@ -116,7 +116,7 @@ class Recipe(Frozen):
 
 
 class Candidate(Recipe):
-    """One entrant in a comparison. What it leaves out comes from the comparison's own spec."""
+    """One candidate in a comparison. What it leaves out comes from the comparison's own spec."""
 
     label: Name | None = None
 

@@ -3,7 +3,7 @@
 import time
 
 from app.services.queue.leases import Claim, ClaimLostError
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 
 class Attempt:

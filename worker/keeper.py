@@ -10,7 +10,7 @@ from app.db.sessions import UNAVAILABLE, describe_failure
 from app.services.queue.leases import ClaimLostError, has_waiting_task, renew
 from app.services.queue.presence import announce
 from app.services.queue.recovery import has_expired_lease, sweep
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 from worker.attempt import Attempt
 from worker.outcomes import failure, log_lost
 from worker.runner import Runner

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.db.tables import Job, Status, Task
 from app.services.queue.lifecycle import fail
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 Record = Callable[[Session, Job, Task], None]
 """Writes a task's outcome. It runs inside a fenced transaction, and may be tried more than once."""

@@ -12,11 +12,11 @@ from app.services.packing import pack_model
 from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
-from models.comparing.comparison import combine, count_parts, run_part
-from models.errors import SwarmcastError
-from models.problem import Problem, pose
+from models.core.errors import SwarmcastError
+from models.jobs.comparing.comparison import combine, count_parts, run_part
+from models.jobs.plan import TrainingPlan, validate
+from models.jobs.training import train
 from models.spec import Spec
-from models.training import train
 from worker.attempt import Attempt
 from worker.outcomes import Record
 
@@ -24,7 +24,7 @@ from worker.outcomes import Record
 @dataclass(frozen=True)
 class Inputs:
     job_id: str
-    problem: Problem
+    plan: TrainingPlan
     data_sha256: str
 
 
@@ -33,8 +33,8 @@ def load_inputs(database: Database, claim: Claim) -> Inputs:
         raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
     with database.read() as session:
         dataset, packed = load_packed(session, claim.dataset_id)
-    problem = pose(packed.unpack(), Spec.model_validate(claim.spec))
-    return Inputs(claim.job_id, replace(problem, warnings=[*labels_from(dataset), *problem.warnings]), dataset.sha256)
+    plan = validate(packed.unpack(), Spec.model_validate(claim.spec))
+    return Inputs(claim.job_id, replace(plan, warnings=[*labels_from(dataset), *plan.warnings]), dataset.sha256)
 
 
 def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int) -> Record:
@@ -42,17 +42,17 @@ def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int)
         case Step.TRAIN:
             return _train(attempt, inputs)
         case Step.SPLIT:
-            count = count_parts(inputs.problem)
+            count = count_parts(inputs.plan)
             return lambda session, job, task: add_parts(session, job, task, count)
         case Step.PART:
-            output = run_part(inputs.problem, attempt.claim.position, attempt.report, cores)
+            output = run_part(inputs.plan, attempt.claim.position, attempt.report, cores)
             return lambda session, job, task: finish_part(session, job, task, output)
         case Step.COMBINE:
             return _combine(database, inputs)
 
 
 def _train(attempt: Attempt, inputs: Inputs) -> Record:
-    model = pack_model(train(inputs.problem, attempt.report, data_sha256=inputs.data_sha256))
+    model = pack_model(train(inputs.plan, attempt.report, data_sha256=inputs.data_sha256))
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.model_id = store_model(session, model=model, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id
@@ -64,7 +64,7 @@ def _train(attempt: Attempt, inputs: Inputs) -> Record:
 def _combine(database: Database, inputs: Inputs) -> Record:
     with database.read() as session:
         outputs = part_outputs(session, inputs.job_id)
-    result = combine(inputs.problem, outputs, data_sha256=inputs.data_sha256).model_dump_json().encode()
+    result = combine(inputs.plan, outputs, data_sha256=inputs.data_sha256).model_dump_json().encode()
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.result = result

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from starlette.types import Message, Receive
 
 from app.api.problems import HttpError
-from models.errors import MAX_NAMED, InputError
+from models.core.errors import MAX_NAMED, InputError
 
 CURL_TYPE = "application/x-www-form-urlencoded"
 """curl and urllib call whatever they send a form, so this type says as little as none."""

@@ -11,7 +11,7 @@ from starlette.datastructures import QueryParams, UploadFile
 from app.api.bodies import CURL_TYPE, is_json, require_json, validate
 from app.services.references import is_name
 from app.tables.options import ReadingOptions
-from models.errors import InputError
+from models.core.errors import InputError
 
 _BINARY = {"type": "string", "format": "binary"}
 FILE_CONTENT = {

@@ -13,7 +13,7 @@ from app.api.schemas.predictions import PredictFileQuery, PredictRequest
 from app.services.predictors import Served
 from app.tables.reading import read_file
 from app.tables.writing import write_csv
-from models.errors import InputError, Notice
+from models.core.errors import InputError, Notice
 from models.serving.prediction import Predictions
 
 MAX_ROWS = 250_000

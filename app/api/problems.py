@@ -17,8 +17,8 @@ from starlette.requests import ClientDisconnect
 
 from app.db.sessions import UNAVAILABLE, describe_failure, is_storage_full
 from app.services.errors import ConflictError, NotFoundError, QueueFullError, UnavailableError
-from models.errors import MAX_NAMED, SwarmcastError
-from models.schema import Frozen
+from models.core.errors import MAX_NAMED, SwarmcastError
+from models.core.schema import Frozen
 
 MEDIA_TYPE = "application/problem+json"
 _MAX_DETAIL = 4000

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from app.services.models import ModelEntry
-from models.errors import Notice
+from models.core.errors import Notice
 
 MEDIA_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
 HTML_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {"schema": {"type": "string"}}}}}

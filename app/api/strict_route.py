@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from app.api.bodies import check_depth, limit_body, parse_json, require_json, validate
 from app.services.offload import HEAVY_BYTES
-from models.schema import Frozen
+from models.core.schema import Frozen
 
 MAX_SETTINGS_BYTES = 2**20
 """For a JSON body that holds no table."""

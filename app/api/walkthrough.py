@@ -6,9 +6,9 @@ import orjson
 
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.model import dump_model
-from models.problem import pose
+from models.jobs.plan import validate
 from models.spec import Spec
+from models.stored.model import dump_model
 
 _CARS_2025 = {"year": 2025, "gdp_per_capita": 100_000, "urban_income": 57_000}
 _CARS = {"target": "cars", "time": "year", "features": ["gdp_per_capita", "urban_income"], "seed": 1}
@@ -83,9 +83,9 @@ BODIES: dict[str, dict[str, Any]] = {
 
 def export_example() -> dict[str, Any]:
     """Trained on the spot, so that it is always in this release's format."""
-    from models.training import train
+    from models.jobs.training import train
 
-    problem = pose(
+    problem = validate(
         read_file(EXAMPLES["china-cars"].read_bytes()).table, Spec.model_validate(_CARS | {"method": "linear"})
     )
     export: dict[str, Any] = orjson.loads(dump_model(train(problem, lambda _phase, _share: None)))

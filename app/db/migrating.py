@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
 from app.db.sessions import Database
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 _MIGRATION_LOCK = int.from_bytes(b"swarmcst")
 

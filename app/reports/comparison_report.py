@@ -13,7 +13,7 @@ from app.reports.comparison_verdict import judge_ranking
 from app.reports.page import render_page
 from app.reports.verdict import Verdict
 from app.services.provenance import provenance_of, with_unit
-from models.comparing.comparison_result import Comparison, DriverVote, Ranking, Standing
+from models.jobs.comparing.comparison_result import Comparison, DriverVote, Ranking, Standing
 
 MOST_LINES = 6
 MOST_PANELS = 6

@@ -2,7 +2,7 @@
 
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, number
 from app.reports.verdict import Finding, Verdict, is_tie
-from models.comparing.comparison_result import Ranking, Standing
+from models.jobs.comparing.comparison_result import Ranking, Standing
 
 
 def median_error(standing: Standing, metric: str) -> float | None:

@@ -14,8 +14,8 @@ from app.reports.charts.scales import amount_axis, floats, positions, time_axis
 from app.reports.formatting import fit_label, number, width_in_letters
 from app.reports.series import Line, by_group, largest_series, one_of_each_kind, recent_history
 from app.services.provenance import SYNTHETIC, provenance_of, with_unit
-from models.model import Model
 from models.serving.outlook import Forecast, ForecastRow
+from models.stored.model import Model
 
 WIDTH, MARGIN, LINE = 920, 20, 19
 LETTERS = (WIDTH - 2 * MARGIN) / LETTER_WIDTH

@@ -4,8 +4,8 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
+from models.core.table import Cell
 from models.data.timeline import DAYS_PER_YEAR, Timeline
-from models.table import Cell
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"

@@ -5,13 +5,13 @@ from app.reports.model_verdict import judge_model
 from app.reports.series import Series, describe_series
 from app.reports.verdict import Verdict
 from app.services.provenance import Provenance, provenance_of
+from models.core.errors import Notice
+from models.core.schema import Frozen
 from models.data.correlations import Correlations
-from models.errors import Notice
 from models.evaluation.scores import PredictedRow
 from models.evaluation.splits import SchemeName
-from models.methods.base import Trace
-from models.model import Model, ModelCard
-from models.schema import Frozen
+from models.network.fitting import Trace
+from models.stored.model import Model, ModelCard
 
 MOST_TRACES = 12
 

@@ -12,8 +12,8 @@ from app.reports.page import render_page
 from app.reports.series import Series
 from app.services.provenance import with_unit
 from models.evaluation.scores import Evaluation
-from models.model import Model, ModelCard
 from models.spec import MivSettings
+from models.stored.model import Model, ModelCard
 
 MOST_DRIVERS = 15
 

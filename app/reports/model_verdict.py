@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
 from app.reports.verdict import Finding, Verdict, is_tie
 from models.evaluation.scores import Evaluation
-from models.learning.impacts import Impact
-from models.model import Model, ModelCard
+from models.explain.miv import Impact
+from models.stored.model import Model, ModelCard
 
 TEST_NAMES = {"holdout": "holdout", "rolling": "rolling backtest", "folds": "cross-validation"}
 FEW_ROWS = 10

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from models.errors import InputError, Notice
+from models.core.errors import InputError, Notice
+from models.core.schema import Frozen
+from models.core.table import Cell
 from models.evaluation.metrics import measure
 from models.evaluation.scores import Evaluation, PredictedRow
-from models.model import Model
-from models.schema import Frozen
 from models.serving.outlook import ForecastRow, Outlook
 from models.serving.prediction import Predictor
 from models.serving.scenarios import forecast
-from models.table import Cell
+from models.stored.model import Model
 
 MOST_SERIES = 32
 MOST_HISTORY = 240

@@ -2,7 +2,7 @@
 
 import math
 
-from models.schema import Frozen
+from models.core.schema import Frozen
 
 
 class Finding(Frozen):

@@ -12,8 +12,8 @@ from app.services.packing import CHUNK_ROWS, Heading, PackedTable, pack_table, r
 from app.services.pages import read_page
 from app.services.provenance import inherited_labels, labels_of
 from app.services.references import find, not_found
-from models.errors import Notice, listing
-from models.table import Cell, Table
+from models.core.errors import Notice, listing
+from models.core.table import Cell, Table
 
 PREVIEW_ROWS = 5
 

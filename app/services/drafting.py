@@ -9,7 +9,7 @@ from app.tables.combining import AppendOptions, JoinOptions, append_tables, join
 from app.tables.options import Reading, ReadingOptions
 from app.tables.reading import read_file
 from app.tables.rows import read_rows
-from models.errors import Notice
+from models.core.errors import Notice
 
 _WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
 

@@ -1,6 +1,6 @@
 """Refusals that come from the service's state or limits, rather than from the input's content."""
 
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 
 class NotFoundError(SwarmcastError):

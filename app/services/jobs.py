@@ -16,8 +16,8 @@ from app.services.pages import read_page
 from app.services.queue.lifecycle import cancel, enqueue
 from app.services.queue.statistics import queue_statistics
 from app.services.references import find, not_found
-from models.errors import InputError, Notice
-from models.problem import pose
+from models.core.errors import InputError, Notice
+from models.jobs.plan import validate
 from models.spec import Spec
 
 
@@ -42,9 +42,9 @@ def idempotency_of(key: str, body: JsonObject) -> Idempotency:
 
 
 def check_spec(table: PackedTable, spec: Spec) -> CheckedSpec:
-    problem = pose(table.unpack(), spec)
-    resolved = problem.spec.model_dump(mode="json", exclude_unset=True)
-    return CheckedSpec(spec.kind, resolved, problem.warnings)
+    plan = validate(table.unpack(), spec)
+    resolved = plan.spec.model_dump(mode="json", exclude_unset=True)
+    return CheckedSpec(spec.kind, resolved, plan.warnings)
 
 
 def find_repeated(session: Session, idempotency: Idempotency) -> Job | None:

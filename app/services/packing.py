@@ -11,8 +11,8 @@ from itertools import chain
 import orjson
 
 from app.db.tables import JsonObject
-from models.model import Model, dump_model
-from models.table import Cell, Column, ColumnType, Table
+from models.core.table import Cell, Column, ColumnType, Table
+from models.stored.model import Model, dump_model
 
 CHUNK_ROWS = 1000
 

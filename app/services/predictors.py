@@ -14,9 +14,9 @@ from app.services.models import ModelEntry, find_models, load_document
 from app.services.offload import Offloader
 from app.services.provenance import inherited_labels
 from app.services.store import Store
-from models.errors import Notice
-from models.model import load_model
+from models.core.errors import Notice
 from models.serving.prediction import Predictor
+from models.stored.model import load_model
 
 FOLLOW_SECONDS = 0.5
 MAX_HELD = 500

@@ -6,8 +6,8 @@ from functools import cache
 from app.services.packing import pack_table
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.errors import Notice
-from models.schema import Frozen
+from models.core.errors import Notice
+from models.core.schema import Frozen
 
 SYNTHETIC = Notice("synthetic_data", "This rests on synthetic data, and supports no claim about accuracy.")
 

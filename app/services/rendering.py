@@ -1,9 +1,9 @@
 """Pages and charts from stored JSON. These run in a helper process: the API's own never imports matplotlib."""
 
 from app.reports.model_data import report_data
-from models.comparing.comparison_result import Comparison
-from models.model import Model, load_model
+from models.jobs.comparing.comparison_result import Comparison
 from models.serving.outlook import Forecast
+from models.stored.model import Model, load_model
 
 
 def model_report(document: bytes) -> str:

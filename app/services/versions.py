@@ -10,7 +10,7 @@ from app.db.tables import ModelName, StoredModel
 from app.services.errors import ConflictError
 from app.services.models import ModelEntry, find_model, take_versions
 from app.services.references import is_name
-from models.errors import InputError
+from models.core.errors import InputError
 
 
 def pin(session: Session, *, name: str, version: int | None) -> ModelEntry:

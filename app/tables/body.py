@@ -8,7 +8,7 @@ from app.tables.cells import PERIODS, Kind, kind_of
 from app.tables.layout import Layout, Line, has_run_of_years
 from app.tables.options import SkippedRows
 from app.tables.text import Grid, Raw, tidy
-from models.errors import Notice, listing
+from models.core.errors import Notice, listing
 
 Reason = Literal["title", "header", "note", "total", "other_table"]
 

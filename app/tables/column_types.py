@@ -11,8 +11,8 @@ from app.tables.limits import MAX_CELL_CHARACTERS, too_large
 from app.tables.numbers import Figure, PlainNumbers, number_column, parse_figure, plain_numbers
 from app.tables.options import Mark, ReadingOptions
 from app.tables.text import Raw, bare, tidy
-from models.errors import InputError, Notice, listing
-from models.table import Cell, Column, name_key
+from models.core.errors import InputError, Notice, listing
+from models.core.table import Cell, Column, name_key
 
 _MOST_STRAY = 0.2
 _MARKS: tuple[Mark, ...] = (".", ",")

@@ -10,10 +10,10 @@ from pydantic import Field
 from app.tables.limits import MAX_COLUMNS, check_size
 from app.tables.numbers import number_column
 from app.tables.text import tidy
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Frozen, Name
+from models.core.table import Cell, Column, Table, name_key
 from models.data.cells import label_key
-from models.errors import InputError, Notice, listing
-from models.schema import Frozen, Name
-from models.table import Cell, Column, Table, name_key
 
 Key = tuple[str | None, ...]
 

@@ -13,7 +13,7 @@ import chardet
 from app.tables.cells import VALUES, kind_of
 from app.tables.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_ROWS, MAX_SPARE_ROWS, too_large
 from app.tables.text import Grid
-from models.errors import InputError
+from models.core.errors import InputError
 
 _DELIMITERS = "\t;|,"  # in order of preference: the earlier ones seldom occur inside a cell
 _SAMPLE_CHARACTERS = 100_000

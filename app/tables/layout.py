@@ -10,7 +10,7 @@ from app.tables.dates import parse_year
 from app.tables.limits import MAX_SPARE_ROWS, check_size
 from app.tables.options import ReadingOptions
 from app.tables.text import Grid, Raw, bare, tidy
-from models.errors import InputError
+from models.core.errors import InputError
 
 _SAMPLE_ROWS = 60  # with figures in them
 _FEWEST_SURE_PERIODS = 3

@@ -1,6 +1,6 @@
 """How large a table may be."""
 
-from models.errors import InputError
+from models.core.errors import InputError
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000

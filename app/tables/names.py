@@ -3,8 +3,8 @@
 from collections import Counter
 
 from app.tables.limits import MAX_NAME_CHARACTERS, too_large
-from models.errors import Notice, listing
-from models.table import name_key
+from models.core.errors import Notice, listing
+from models.core.table import name_key
 
 
 def distinct_names(names: list[str], warnings: list[Notice]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from app.tables.options import Mark
 from app.tables.text import NOTE, Raw
-from models.table import Column
+from models.core.table import Column
 
 _LARGEST_INTEGER = 2**63 - 1
 _LARGEST_WHOLE_FLOAT = 2**53

@@ -7,9 +7,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from app.tables.limits import MAX_COLUMNS, MAX_ROWS
-from models.errors import InputError, Notice, listing
-from models.schema import Frozen, Name
-from models.table import Table
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Frozen, Name
+from models.core.table import Table
 
 Mark = Literal[".", ","]
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}

@@ -15,8 +15,8 @@ from app.tables.names import distinct_names
 from app.tables.options import DEFAULT_OPTIONS, HowRead, Reading, ReadingOptions, refuse_options
 from app.tables.text import Grid, tidy
 from app.tables.workbook import is_workbook, read_sheet
-from models.errors import InputError, Notice, listing
-from models.table import Column, Table, name_key
+from models.core.errors import InputError, Notice, listing
+from models.core.table import Column, Table, name_key
 
 
 def read_file(content: bytes, options: ReadingOptions = DEFAULT_OPTIONS) -> Reading:

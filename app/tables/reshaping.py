@@ -10,9 +10,9 @@ from app.tables.limits import check_size
 from app.tables.names import distinct_names
 from app.tables.numbers import number_column
 from app.tables.text import tidy
+from models.core.errors import InputError, Notice, listing
+from models.core.table import Cell, Column, Table, name_key
 from models.data.columns import find_time
-from models.errors import InputError, Notice, listing
-from models.table import Cell, Column, Table, name_key
 
 _VALUE_NAMES = ("value", "obs_value")
 

@@ -12,9 +12,9 @@ from app.tables.names import distinct_names
 from app.tables.options import DEFAULT_OPTIONS, HowRead, Reading, ReadingOptions, refuse_options
 from app.tables.reshaping import columns_from
 from app.tables.text import Raw, tidy
+from models.core.errors import InputError, Notice
+from models.core.table import Table, name_key
 from models.data.cells import LARGEST
-from models.errors import InputError, Notice
-from models.table import Table, name_key
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 

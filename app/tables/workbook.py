@@ -15,7 +15,7 @@ import orjson
 from app.tables import limits
 from app.tables.cells import Kind, kind_of
 from app.tables.text import Grid, tidy
-from models.errors import InputError, Notice, listing
+from models.core.errors import InputError, Notice, listing
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAMPLE_CELLS = 5_000

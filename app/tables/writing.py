@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 
-from models.table import Cell
+from models.core.table import Cell
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, whatever the quotes.

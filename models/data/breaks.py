@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.schema import Floats, Ints
+from models.core.schema import Floats, Ints
 
 MIN_MOVES = 6
 DEVIATIONS = 6  # robust standard deviations

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from models.errors import InputError, listing
-from models.schema import Floats
-from models.table import Cell, name_key
+from models.core.errors import InputError, listing
+from models.core.schema import Floats
+from models.core.table import Cell, name_key
 
 LARGEST = 1e100  # squares and sums of anything smaller stay finite
 FEW_CELLS = 300

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from models.errors import InputError, Notice, listing
-from models.schema import Floats, Ints
-from models.table import Column, Table, name_key
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats, Ints
+from models.core.table import Column, Table, name_key
 
 _TIME_WORD = re.compile(
     r"(^|[\W_])(years?|yr|fy|date|time|periods?|round|jahr|jaar|perioden|ann[ée]e|año|ano|anno|rok|год)($|[\W_])"

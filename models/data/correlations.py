@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.schema import Floats, Frozen
+from models.core.schema import Floats, Frozen
 
 STRONG = 0.8
 MIN_PAIRED_ROWS = 3

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats, Ints, Mask
+from models.core.table import Cell, Column, Table
 from models.data.cells import LARGEST, label_key
 from models.data.columns import choose_drivers, find_time, numbers_of, numeric_column
+from models.data.panel import Panel
+from models.data.paths import SLACK, project_drivers
 from models.data.timeline import Timeline
-from models.errors import InputError, Notice, listing
-from models.panel import Panel
-from models.paths import SLACK, project_drivers
-from models.schema import Floats, Ints, Mask
 from models.spec import MAX_DRIVERS, Spec
-from models.table import Cell, Column, Table
 
 MIN_ROWS = 5
 MIN_SERIES_ROWS = 2

@@ -5,13 +5,13 @@ from itertools import islice
 
 import numpy as np
 
+from models.core.errors import Notice
+from models.core.schema import Floats, Frozen, Ints
+from models.core.table import Cell, Column, ColumnType, Table
 from models.data.breaks import find_breaks
 from models.data.columns import find_time, numbers_of
 from models.data.correlations import Correlations, Pair, correlations
 from models.data.timeline import Timeline
-from models.errors import Notice
-from models.schema import Floats, Frozen, Ints
-from models.table import Cell, Column, ColumnType, Table
 
 NEAR_DUPLICATE = 0.999
 MOST_COLUMNS_COMPARED = 200

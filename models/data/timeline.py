@@ -8,10 +8,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from models.core.errors import InputError
+from models.core.schema import Floats, Frozen, Ints
+from models.core.table import Cell, Column
 from models.data.cells import to_numbers
-from models.errors import InputError
-from models.schema import Floats, Frozen, Ints
-from models.table import Cell, Column
 
 DAYS_PER_YEAR = 365.25
 LONGEST_MONTH = 31

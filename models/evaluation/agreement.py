@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.schema import Floats, Frozen
+from models.core.schema import Floats, Frozen
 
 LIMIT = 1.96
 

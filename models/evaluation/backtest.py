@@ -6,23 +6,24 @@ from functools import partial
 
 import numpy as np
 
+from models.core.errors import InputError
+from models.core.progress import Progress
+from models.core.schema import Floats, Ints
 from models.data.dataset import Dataset
-from models.errors import InputError
+from models.data.panel import Panel, Paths
+from models.data.paths import project_drivers, rows_before
+from models.evaluation.selection import derive_seed, learn
 from models.evaluation.splits import Scheme
-from models.learning.fitting import derive_seed, learn
-from models.learning.learnt import Learnt
-from models.methods.base import Run, Tick
-from models.methods.catalog import MEAN, Method, method_of
-from models.panel import Panel, Paths
-from models.paths import project_drivers, rows_before
-from models.schema import Floats, Ints
+from models.methods.base import Run
+from models.methods.registry import MEAN, Method, method_of
+from models.pipeline import FitResult
 from models.spec import MethodName, Recipe
 
 STRAIGHT_LINES: tuple[MethodName, ...] = ("naive", "drift", "last-change")
 
 
 @dataclass(frozen=True)
-class Trial:
+class Backtest:
     """A scheme's splits, made ready once for every method that is scored on them."""
 
     dataset: Dataset
@@ -42,14 +43,14 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Guesses:
+class Predicted:
     """Predictions for a scheme's scored rows."""
 
     true_drivers: Floats
     projected_drivers: Floats | None
 
 
-def prepare(dataset: Dataset, scheme: Scheme) -> Trial:
+def prepare_backtest(dataset: Dataset, scheme: Scheme) -> Backtest:
     panel = dataset.panel
     training = [dataset.training(split.train) for split in scheme.splits]
     elapsed, projected = [np.empty(0)], []
@@ -61,46 +62,46 @@ def prepare(dataset: Dataset, scheme: Scheme) -> Trial:
             projected.append(project_drivers(history, origin, time[:, None], dataset.timeline)[:, 0])
     can_project = scheme.looks_ahead and len(projected) == len(training)
     actual = panel.target[scheme.scored]
-    return Trial(dataset, scheme, training, actual, np.concatenate(elapsed), projected if can_project else None)
+    return Backtest(dataset, scheme, training, actual, np.concatenate(elapsed), projected if can_project else None)
 
 
-def guess(trial: Trial, learnts: Sequence[Learnt], *, projecting: bool = True) -> Guesses:
-    panel = trial.dataset.panel
+def predict_splits(backtest: Backtest, results: Sequence[FitResult], *, projecting: bool = True) -> Predicted:
+    panel = backtest.dataset.panel
     true: list[Floats] = [np.empty(0)]
     projected: list[Floats] = [np.empty(0)]
-    projections = trial.projected_drivers if projecting else None
-    for number, (split, learnt) in enumerate(zip(trial.scheme.splits, learnts, strict=True)):
-        method = _predict_round_by_round if method_of(learnt.recipe).steps_by_round else Learnt.predict
-        predict = partial(method, learnt, panel.group[split.test], panel.time[split.test])
+    projections = backtest.projected_drivers if projecting else None
+    for number, (split, result) in enumerate(zip(backtest.scheme.splits, results, strict=True)):
+        method = _predict_round_by_round if method_of(result.recipe).steps_by_round else FitResult.predict
+        predict = partial(method, result, panel.group[split.test], panel.time[split.test])
         true.append(predict(panel.drivers[split.test]))
         if projections is not None:
-            projected.append(predict(projections[number]) if learnt.kept else true[-1])
-    return Guesses(np.concatenate(true), None if projections is None else np.concatenate(projected))
+            projected.append(predict(projections[number]) if result.kept else true[-1])
+    return Predicted(np.concatenate(true), None if projections is None else np.concatenate(projected))
 
 
-def guess_baselines(trial: Trial, tick: Tick) -> dict[str, Guesses]:
+def predict_baselines(backtest: Backtest, progress: Progress) -> dict[str, Predicted]:
     linear = Recipe(method="linear", form="levels")
-    entrants: dict[str, tuple[Recipe, Method | None]] = {"mean": (linear, MEAN)}
-    if trial.scheme.looks_ahead:
-        entrants = {name: (Recipe(method=name, form="changes"), None) for name in STRAIGHT_LINES}
-    entrants["linear"] = (linear, None)
-    runs = [Run(panel, 0) for panel in trial.training]
+    candidates: dict[str, tuple[Recipe, Method | None]] = {"mean": (linear, MEAN)}
+    if backtest.scheme.looks_ahead:
+        candidates = {name: (Recipe(method=name, form="changes"), None) for name in STRAIGHT_LINES}
+    candidates["linear"] = (linear, None)
+    runs = [Run(panel, 0) for panel in backtest.training]
     return {
-        name: guess(trial, learn(runs, recipe, tick, timed=trial.scheme.looks_ahead, method=method))
-        for name, (recipe, method) in entrants.items()
+        name: predict_splits(backtest, learn(runs, recipe, progress, timed=backtest.scheme.looks_ahead, method=method))
+        for name, (recipe, method) in candidates.items()
     }
 
 
-def _predict_round_by_round(learnt: Learnt, group: Ints, time: Floats, drivers: Floats) -> Floats:
-    origin = rows_before(learnt.history, group, time)
+def _predict_round_by_round(result: FitResult, group: Ints, time: Floats, drivers: Floats) -> Floats:
+    origin = rows_before(result.history, group, time)
     if (origin < 0).any():
         return np.full(len(origin), np.nan)
     # A series' scored rows are adjacent and in time order, so a path is the stretch of them that ends at its row.
     last = np.arange(len(group))
     first = np.searchsorted(origin, origin)
     visited = np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])
-    paths = Paths(origin, group, time[visited], drivers[:, learnt.kept][visited])
+    paths = Paths(origin, group, time[visited], drivers[:, result.kept][visited])
     try:
-        return learnt.bounds.hold(learnt.forecaster(paths)[:, -1])
+        return result.bounds.hold(result.forecaster(paths)[:, -1])
     except InputError:
         return np.full(len(origin), np.nan)

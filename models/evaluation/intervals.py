@@ -6,9 +6,9 @@ Half an interval's width is multiplier(level) * scale(series) * steps ** growth,
 import numpy as np
 from pydantic import Field
 
-from models.evaluation.backtest import Guesses, Trial
-from models.panel import Panel
-from models.schema import Array, Floats, Frozen, Ints
+from models.core.schema import Array, Floats, Frozen, Ints
+from models.data.panel import Panel
+from models.evaluation.backtest import Backtest, Predicted
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
@@ -50,15 +50,15 @@ class Calibration(Frozen):
         return values / factor, values + np.maximum(values, self.least_base) * (factor - 1)
 
 
-def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: bool) -> Calibration:
-    usable = np.isfinite(guesses.true_drivers)
+def calibrate(panel: Panel, backtest: Backtest, predictions: Predicted, *, stays_positive: bool) -> Calibration:
+    usable = np.isfinite(predictions.true_drivers)
     actual, predicted, elapsed = (
-        trial.actual[usable],
-        guesses.true_drivers[usable],
-        np.maximum(trial.elapsed[usable], 1),
+        backtest.actual[usable],
+        predictions.true_drivers[usable],
+        np.maximum(backtest.elapsed[usable], 1),
     )
-    rows = trial.scheme.scored[usable]
-    looks_ahead = trial.scheme.looks_ahead
+    rows = backtest.scheme.scored[usable]
+    looks_ahead = backtest.scheme.looks_ahead
     in_logs = stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted))
     errors = _distance(actual, predicted, in_logs=in_logs)
     group, groups = panel.group[rows], int(panel.group.max()) + 1
@@ -80,8 +80,8 @@ def calibrate(panel: Panel, trial: Trial, guesses: Guesses, *, stays_positive: b
     if looks_ahead:
         scale[:-1] = np.maximum(scale[:-1], _frozen_scales(panel, in_logs=in_logs))
     projection_scale = np.zeros_like(scale)
-    if guesses.projected_drivers is not None and len(errors):
-        shifts = np.nan_to_num(_distance(guesses.projected_drivers[usable], predicted, in_logs=in_logs), posinf=0)
+    if predictions.projected_drivers is not None and len(errors):
+        shifts = np.nan_to_num(_distance(predictions.projected_drivers[usable], predicted, in_logs=in_logs), posinf=0)
         projection_scale = scale * np.mean(shifts / (scale[group] * elapsed**growth))
     independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
     observed = np.empty(0) if looks_ahead else errors / (scale[0] or 1)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from models.schema import Floats, Frozen
+from models.core.schema import Floats, Frozen
 
 RankingMetric = Literal["mape", "rmse"]
 METRIC_NAMES = ("mse", "rmse", "mae", "mape", "r2", "pearson_r2")

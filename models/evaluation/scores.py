@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.errors import Notice
+from models.core.errors import Notice
+from models.core.schema import Floats, Frozen, Ints
+from models.core.table import Cell
 from models.evaluation.agreement import Agreement, bland_altman
-from models.evaluation.backtest import Guesses, Trial
+from models.evaluation.backtest import Backtest, Predicted
 from models.evaluation.metrics import Metrics, RankingMetric, measure, ranking_metric
 from models.evaluation.splits import SchemeName
-from models.learning.learnt import Learnt
-from models.schema import Floats, Frozen, Ints
-from models.table import Cell
+from models.pipeline import FitResult
 
 MOST_ROWS_SHOWN = 2000
 
@@ -67,49 +67,51 @@ class PredictedRow(ScoredRow):
     predicted: float | None
 
 
-def evaluate(trial: Trial, learnts: Sequence[Learnt], own: Guesses, baselines: dict[str, Guesses]) -> Evaluation:
-    actual, horizon = trial.actual, trial.horizon
-    metric = ranking_metric(actual, timed=trial.dataset.timeline is not None)
+def evaluate(
+    backtest: Backtest, results: Sequence[FitResult], own: Predicted, baselines: dict[str, Predicted]
+) -> Evaluation:
+    actual, horizon = backtest.actual, backtest.horizon
+    metric = ranking_metric(actual, timed=backtest.dataset.timeline is not None)
 
     def error_at(steps: int, predicted: Floats | None) -> float | None:
         rows = horizon == steps
         return None if predicted is None else getattr(measure(actual[rows], predicted[rows]), metric)
 
-    horizons, counts = np.unique(horizon if trial.scheme.looks_ahead else horizon[:0], return_counts=True)
+    horizons, counts = np.unique(horizon if backtest.scheme.looks_ahead else horizon[:0], return_counts=True)
     return Evaluation(
         **dict(score(actual, own)),
-        scheme=trial.scheme.name,
-        description=trial.scheme.description,
+        scheme=backtest.scheme.name,
+        description=backtest.scheme.description,
         metric=metric,
-        baselines={name: score(actual, guesses) for name, guesses in baselines.items()},
+        baselines={name: score(actual, predictions) for name, predictions in baselines.items()},
         by_horizon=[
             HorizonErrors(
                 horizon=steps,
                 n=count,
                 true_drivers=error_at(steps, own.true_drivers),
                 projected_drivers=error_at(steps, own.projected_drivers),
-                baselines={name: error_at(steps, guesses.true_drivers) for name, guesses in baselines.items()},
+                baselines={name: error_at(steps, predictions.true_drivers) for name, predictions in baselines.items()},
             )
             for steps, count in zip(horizons.tolist(), counts.tolist(), strict=True)
         ],
         fits=[
-            SplitFit(rows=len(fit.panel), features=list(fit.history.driver_names), hidden=fit.hidden) for fit in learnts
+            SplitFit(rows=len(fit.panel), features=list(fit.history.driver_names), hidden=fit.hidden) for fit in results
         ],
         agreement=bland_altman(actual, own.true_drivers),
     )
 
 
-def score(actual: Floats, guesses: Guesses) -> Scores:
-    projected = guesses.projected_drivers
+def score(actual: Floats, predictions: Predicted) -> Scores:
+    projected = predictions.projected_drivers
     return Scores(
-        true_drivers=measure(actual, guesses.true_drivers),
+        true_drivers=measure(actual, predictions.true_drivers),
         projected_drivers=None if projected is None else measure(actual, projected),
     )
 
 
-def shown_rows(trial: Trial) -> tuple[Ints, list[ScoredRow]]:
+def shown_rows(backtest: Backtest) -> tuple[Ints, list[ScoredRow]]:
     """The scored rows, or an even sample of very many, and where each stands among them all."""
-    dataset, scheme, horizon = trial.dataset, trial.scheme, trial.horizon
+    dataset, scheme, horizon = backtest.dataset, backtest.scheme, backtest.horizon
     count = len(scheme.scored)
     shown = np.linspace(0, count - 1, min(count, MOST_ROWS_SHOWN)).round().astype(np.intp)
     ends = np.cumsum([len(split.test) for split in scheme.splits])
@@ -125,7 +127,7 @@ def shown_rows(trial: Trial) -> tuple[Ints, list[ScoredRow]]:
                 group=group,
                 split=split,
                 horizon=steps,
-                actual=trial.actual[at],
+                actual=backtest.actual[at],
             )
         )
     return shown, rows
@@ -135,8 +137,8 @@ def finite_or_none(values: Floats) -> list[float | None]:
     return [value if np.isfinite(value) else None for value in values.tolist()]
 
 
-def predicted_rows(trial: Trial, predicted: Floats) -> list[PredictedRow]:
-    shown, rows = shown_rows(trial)
+def predicted_rows(backtest: Backtest, predicted: Floats) -> list[PredictedRow]:
+    shown, rows = shown_rows(backtest)
     values = finite_or_none(predicted[shown])
     return [PredictedRow(**row.__dict__, predicted=value) for row, value in zip(rows, values, strict=True)]
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from models.core.errors import InputError
+from models.core.schema import Floats, Ints, Mask
 from models.data.dataset import MIN_SERIES_ROWS, Dataset
-from models.errors import InputError
-from models.paths import SLACK
-from models.schema import Floats, Ints, Mask
+from models.data.paths import SLACK
 
 SchemeName = Literal["rolling", "folds", "holdout"]
 

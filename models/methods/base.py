@@ -4,24 +4,14 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from models.panel import Panel, Paths
-from models.schema import Array, Floats, Frozen
+from models.core.progress import Progress
+from models.core.schema import Floats, Frozen
+from models.data.panel import Panel, Paths
+from models.network.fitting import Trace
 from models.spec import Recipe
 
 Forecaster = Callable[[Paths], Floats]
 """Gives the target at every point of every path, as (paths, points). One path's answer never depends on another."""
-
-Tick = Callable[[float], None]
-"""Hears the share of the work that is done, at least every second or so. It raises to stop the work."""
-
-
-def no_tick(share: float) -> None:
-    """For callers that do not follow progress."""
-
-
-def tick_within(tick: Tick, start: float, end: float) -> Tick:
-    """Report one stage's progress as its stretch of the whole."""
-    return lambda share: tick(start + share * (end - start))
 
 
 @dataclass(frozen=True)
@@ -30,19 +20,6 @@ class Run:
 
     panel: Panel
     seed: int
-
-
-class Trace(Frozen):
-    """How one network was found."""
-
-    search_curve: Array | None
-    """The swarm's best fitness at the start and after each iteration."""
-    evaluations: int
-    """Fitness evaluations that the swarm spent."""
-    training_curve: Array
-    """The trainer's loss at the start and after each epoch."""
-    stop_reason: str
-    hidden: int
 
 
 class Member(Frozen):
@@ -73,5 +50,5 @@ class Fitted(Frozen):
         return []
 
 
-Fit = Callable[[Sequence[Run], Recipe, Tick], Sequence[Fitted]]
+Fit = Callable[[Sequence[Run], Recipe, Progress], Sequence[Fitted]]
 """Fits all runs at once: folds, origins and seeds. They have equally many drivers, but not equally many rows."""

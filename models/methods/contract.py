@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from models.errors import InputError, Notice, listing
-from models.fare_rule import FareRound, FareRule, adjust_fare
+from models.core.errors import InputError, Notice, listing
+from models.core.fare_rule import FareRound, FareRule, adjust_fare
+from models.core.schema import Floats
+from models.data.panel import Panel, Paths
 from models.methods.base import Fitted, Forecaster
-from models.panel import Panel, Paths
-from models.schema import Floats
 from models.spec import Recipe
 
 LATENESS = 0.2  # in steps: how far a scheduled round may slip

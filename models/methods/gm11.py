@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from models.errors import InputError, Notice
+from models.core.errors import InputError, Notice
+from models.core.schema import Array, Floats
+from models.data.panel import Panel, Paths
 from models.methods.base import Fitted, Forecaster
-from models.panel import Panel, Paths
-from models.schema import Array, Floats
 from models.spec import Recipe
 
 

@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from models.core.schema import Array, Floats
+from models.data.panel import Panel, Paths
 from models.methods.base import Fitted, Forecaster
-from models.panel import Panel, Paths
-from models.schema import Array, Floats
 from models.spec import Recipe
 
 

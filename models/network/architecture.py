@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
+from models.core.schema import Floats
 from models.network.settings import Activation
-from models.schema import Floats
 
 
 def design_of(inputs: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Lessons stacked into arrays, and their loss."""
+"""Training sets stacked into arrays, and their loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,20 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models.core.schema import Floats, Ints, Mask
 from models.network.architecture import Network, design_of
-from models.network.lesson import Lesson
-from models.schema import Floats, Ints, Mask
+from models.network.training_set import TrainingSet
 
 
 def padded_rows(rows: int) -> int:
-    """The next of a few row counts. Padding changes how sums round, so it depends on the lesson's own rows alone."""
+    """The next of a few row counts. Padding changes how sums round, so it depends on a set's own rows alone."""
     step = 1 << max(2, rows.bit_length() - (2 if rows < 256 else 5))
     return max(16, -(-rows // step) * step)
 
 
-def batch_key(lesson: Lesson) -> tuple[int, ...]:
-    """Lessons with equal keys go through the same arithmetic, and may share a batch."""
-    return padded_rows(len(lesson.target)), lesson.strength is None, lesson.huber is None, lesson.signs is None
+def batch_key(training_set: TrainingSet) -> tuple[int, ...]:
+    """Training sets with equal keys go through the same arithmetic, and may share a batch."""
+    return (
+        padded_rows(len(training_set.target)),
+        training_set.precision is None,
+        training_set.huber is None,
+        training_set.signs is None,
+    )
 
 
 @dataclass(frozen=True)
@@ -31,16 +36,16 @@ class Batch:
     design: Floats  # (runs, inputs + 1, rows)
     target: Floats  # (runs, rows)
     row_weights: Floats  # (runs, rows)
-    centre: Floats  # (runs, size)
+    prior_mean: Floats  # (runs, size)
     families: Ints  # (runs, size)
-    conviction: Floats  # (runs,)
-    strength: Floats | None  # (runs, size)
+    prior_weight: Floats  # (runs,)
+    precision: Floats | None  # (runs, size)
     signs: Floats | None  # (runs, size)
     huber: Floats | None  # (runs,)
 
     @property
-    def strength_or_zeros(self) -> Floats:
-        return np.zeros(self.centre.shape) if self.strength is None else self.strength
+    def precision_or_zeros(self) -> Floats:
+        return np.zeros(self.prior_mean.shape) if self.precision is None else self.precision
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -70,9 +75,9 @@ class Batch:
 
     def cost(self, weights: Floats, misfit: Floats) -> Floats:
         """The misfit and the penalty together, as (runs, networks)."""
-        if self.strength is None:
+        if self.precision is None:
             return misfit
-        cost: Floats = misfit + (np.square(weights - self.centre[:, None]) @ self.strength[..., None])[..., 0]
+        cost: Floats = misfit + (np.square(weights - self.prior_mean[:, None]) @ self.precision[..., None])[..., 0]
         return cost
 
     def mirror(self, weights: Floats) -> Floats:
@@ -86,17 +91,20 @@ class Batch:
         return weights if self.signs is None else np.where(weights * self.signs < 0, 0, weights)
 
 
-def stack_lessons(network: Network, lessons: Sequence[Lesson]) -> Batch:
-    """Stack lessons that have the same `batch_key`."""
-    shape = len(lessons), padded_rows(len(lessons[0].target))
+def stack_training_sets(network: Network, training_sets: Sequence[TrainingSet]) -> Batch:
+    """Stack training sets that have the same `batch_key`."""
+    shape = len(training_sets), padded_rows(len(training_sets[0].target))
     inputs, target, row_weights = np.zeros((*shape, network.inputs)), np.zeros(shape), np.zeros(shape)
-    centre, families = np.zeros((len(lessons), network.size)), np.zeros((len(lessons), network.size), np.intp)
-    for run, lesson in enumerate(lessons):
-        rows = len(lesson.target)
-        inputs[run, :rows], target[run, :rows] = lesson.inputs, lesson.target
-        row_weights[run, :rows] = 1 if lesson.row_weights is None else lesson.row_weights
-        centre[run] = 0 if lesson.centre is None else lesson.centre
-        families[run] = 0 if lesson.families is None else lesson.families
+    prior_mean, families = (
+        np.zeros((len(training_sets), network.size)),
+        np.zeros((len(training_sets), network.size), np.intp),
+    )
+    for run, training_set in enumerate(training_sets):
+        rows = len(training_set.target)
+        inputs[run, :rows], target[run, :rows] = training_set.inputs, training_set.target
+        row_weights[run, :rows] = 1 if training_set.row_weights is None else training_set.row_weights
+        prior_mean[run] = 0 if training_set.prior_mean is None else training_set.prior_mean
+        families[run] = 0 if training_set.families is None else training_set.families
 
     def stacked(values: Sequence[Floats | float | None]) -> Floats | None:
         return None if values[0] is None else np.array(values, np.float64)
@@ -106,10 +114,10 @@ def stack_lessons(network: Network, lessons: Sequence[Lesson]) -> Batch:
         design_of(inputs),
         target,
         row_weights,
-        centre,
+        prior_mean,
         families,
-        conviction=np.array([lesson.conviction for lesson in lessons], np.float64),
-        strength=stacked([lesson.strength for lesson in lessons]),
-        signs=stacked([lesson.signs for lesson in lessons]),
-        huber=stacked([lesson.huber for lesson in lessons]),
+        prior_weight=np.array([training_set.prior_weight for training_set in training_sets], np.float64),
+        precision=stacked([training_set.precision for training_set in training_sets]),
+        signs=stacked([training_set.signs for training_set in training_sets]),
+        huber=stacked([training_set.huber for training_set in training_sets]),
     )

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.network.descent import Descent, Pulse
-from models.schema import Floats, Ints
+from models.core.schema import Floats, Ints
+from models.network.descent import Descent, Poll
 
 BLOCK_ROWS = 512
 
 
-def jacobian_blocks(descent: Descent, pulse: Pulse) -> Iterator[tuple[Floats, Floats]]:
+def jacobian_blocks(descent: Descent, poll: Poll) -> Iterator[tuple[Floats, Floats]]:
     """The Jacobian (runs, size, rows) and the errors (runs, rows, 1), weighted, a block of rows at a time."""
     batch, errors = descent.batch, descent.errors
     row_weights = batch.row_weights
@@ -25,7 +25,7 @@ def jacobian_blocks(descent: Descent, pulse: Pulse) -> Iterator[tuple[Floats, Fl
         rows = slice(first, first + block)
         jacobian = batch.network.jacobian(descent.weights, batch.design[..., rows], scale[:, rows])
         yield jacobian, (errors[:, rows] * scale[:, rows])[..., None]
-        pulse()
+        poll()
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class ByRows:
 Linearised = ByWeights | ByRows
 
 
-def linearise(descent: Descent, pulse: Pulse) -> Linearised:
-    blocks = jacobian_blocks(descent, pulse)
+def linearise(descent: Descent, poll: Poll) -> Linearised:
+    blocks = jacobian_blocks(descent, poll)
     jacobian, errors = next(blocks)
     gradient = jacobian @ errors
     if descent.errors.shape[1] < descent.batch.network.size:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from models.core.schema import Floats, Mask
 from models.network.batch import Batch
 from models.network.settings import TrainingSettings
-from models.schema import Floats, Mask
 
 StopReason = Literal["goal", "epochs", "validation", "min_gradient", "converged", "diverged"]
 
-Pulse = Callable[[], None]
+Poll = Callable[[], None]
 """Shows that a long epoch is alive. It raises to stop the work."""
 
 
@@ -32,7 +32,7 @@ class Descent:
     damping: Floats  # (runs,) Marquardt's mu
     damping_unit: Floats  # (runs,) what a mu of 1 adds to the curvature's diagonal
     last_step: Floats  # (runs, size)
-    first_strength: Floats  # (runs, size) the penalty before the evidence changed it
+    first_precision: Floats  # (runs, size) the penalty before the evidence changed it
 
     def take(self, runs: Mask) -> "Descent":
         taken: dict[str, Any] = {name: value[runs] for name, value in vars(self).items() if name != "batch"}
@@ -77,13 +77,13 @@ def begin_descent(batch: Batch, weights: Floats) -> Descent:
         damping=np.full(runs, 1e-3),
         damping_unit=total_weight,
         last_step=np.zeros(weights.shape),
-        first_strength=batch.strength_or_zeros,
+        first_precision=batch.precision_or_zeros,
     )
 
 
 @dataclass(frozen=True)
 class Trainer:
-    epoch: Callable[[Descent, int, TrainingSettings, Pulse], None]
+    epoch: Callable[[Descent, int, TrainingSettings, Poll], None]
     """Takes one step, given how many came before."""
     own_settings: tuple[str, ...] = ()
     reported: Callable[[Descent], Floats] = Descent.cost

@@ -6,52 +6,67 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.methods.base import Tick, Trace, no_tick, tick_within
+from models.core.progress import Progress, no_progress, progress_within
+from models.core.schema import Array, Floats, Frozen
 from models.network.architecture import Network
 from models.network.batch import batch_key
-from models.network.lesson import Lesson
 from models.network.settings import TrainingSettings
 from models.network.starts import nguyen_widrow, swarm_starts
 from models.network.trainers import train
-from models.schema import Floats
+from models.network.training_set import TrainingSet
 from models.swarm.optimisers import OPTIMISERS
 from models.swarm.settings import SwarmSettings
 
 JACOBIAN_NUMBERS = 300_000  # in one batch: enough to hide numpy's cost per call, few enough to stay in cache
 
 
+class Trace(Frozen):
+    """How one network was found."""
+
+    search_curve: Array | None
+    """The swarm's best fitness at the start and after each iteration."""
+    evaluations: int
+    """Fitness evaluations that the swarm spent."""
+    training_curve: Array
+    """The trainer's loss at the start and after each epoch."""
+    stop_reason: str
+    hidden: int
+
+
 @dataclass(frozen=True)
-class Learnt:
+class TrainedNetwork:
     weights: Floats  # (size,)
     trace: Trace
-    strength: Floats  # (size,) the lesson's penalty, or what Bayesian regularisation made of it
+    precision: Floats  # (size,) the training set's penalty, or what Bayesian regularisation made of it
 
 
 def fit_networks(
     network: Network,
-    lessons: Sequence[Lesson],
+    training_sets: Sequence[TrainingSet],
     optimiser: str | None,
     swarm: SwarmSettings,
     training: TrainingSettings,
-    tick: Tick = no_tick,
+    progress: Progress = no_progress,
     tolerance: float = 0.0,
-) -> list[Learnt]:
-    """One network for each lesson, the same to the last bit whatever other lessons are in the call.
+) -> list[TrainedNetwork]:
+    """One network for each training set, the same to the last bit whatever other training sets are in the call.
 
     With no optimiser the start is Nguyen and Widrow's. A run also stops when an epoch changes its loss by a share
     smaller than `tolerance`.
     """
-    learnt: dict[int, Learnt] = {}
-    for indices in _batches(network, lessons):
-        batch = [lessons[index] for index in indices]
-        batch_tick = tick_within(tick, len(learnt) / len(lessons), (len(learnt) + len(batch)) / len(lessons))
+    networks: dict[int, TrainedNetwork] = {}
+    for indices in _batches(network, training_sets):
+        batch = [training_sets[index] for index in indices]
+        batch_progress = progress_within(
+            progress, len(networks) / len(training_sets), (len(networks) + len(batch)) / len(training_sets)
+        )
         if optimiser is None:
-            starts = [nguyen_widrow(network, lesson) for lesson in batch]
+            starts = [nguyen_widrow(network, training_set) for training_set in batch]
         else:
-            starts = swarm_starts(network, batch, OPTIMISERS[optimiser], swarm, tick_within(batch_tick, 0, 0.5))
-            batch_tick = tick_within(batch_tick, 0.5, 1)
+            starts = swarm_starts(network, batch, OPTIMISERS[optimiser], swarm, progress_within(batch_progress, 0, 0.5))
+            batch_progress = progress_within(batch_progress, 0.5, 1)
         weights = np.array([start.weights for start in starts])
-        results = train(network, batch, weights, training, tolerance, batch_tick)
+        results = train(network, batch, weights, training, tolerance, batch_progress)
         for index, start, trained in zip(indices, starts, results, strict=True):
             trace = Trace(
                 search_curve=start.search_curve,
@@ -60,14 +75,14 @@ def fit_networks(
                 stop_reason=trained.stop_reason,
                 hidden=network.hidden,
             )
-            learnt[index] = Learnt(trained.weights, trace, trained.strength)
-    return [learnt[index] for index in range(len(lessons))]
+            networks[index] = TrainedNetwork(trained.weights, trace, trained.precision)
+    return [networks[index] for index in range(len(training_sets))]
 
 
-def _batches(network: Network, lessons: Sequence[Lesson]) -> Iterator[list[int]]:
+def _batches(network: Network, training_sets: Sequence[TrainingSet]) -> Iterator[list[int]]:
     alike = defaultdict(list)
-    for index, lesson in enumerate(lessons):
-        alike[batch_key(lesson)].append(index)
+    for index, training_set in enumerate(training_sets):
+        alike[batch_key(training_set)].append(index)
     for (rows, *_), indices in alike.items():
         at_once = max(1, JACOBIAN_NUMBERS // (rows * max(network.size, network.inputs)))
         for first in range(0, len(indices), at_once):

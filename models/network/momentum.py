@@ -3,16 +3,16 @@
 import numpy as np
 
 from models.network.curvature import jacobian_blocks
-from models.network.descent import Descent, Pulse, Trainer, assess
+from models.network.descent import Descent, Poll, Trainer, assess
 from models.network.settings import TrainingSettings
 
 RUNAWAY = 1e6  # times the loss of predicting zero, plus one: steps are never refused, so a run this far out is lost
 
 
-def _epoch(descent: Descent, done: int, settings: TrainingSettings, pulse: Pulse) -> None:
+def _epoch(descent: Descent, done: int, settings: TrainingSettings, poll: Poll) -> None:
     batch = descent.batch
-    gradient = batch.strength_or_zeros * (descent.weights - batch.centre)
-    for jacobian, errors in jacobian_blocks(descent, pulse):
+    gradient = batch.precision_or_zeros * (descent.weights - batch.prior_mean)
+    for jacobian, errors in jacobian_blocks(descent, poll):
         gradient += (jacobian @ errors)[..., 0]
     descent.halt_if_level(gradient, settings)
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
-from models.schema import Count, Frozen, Number
+from models.core.schema import Count, Frozen, Number
 
 Activation = Literal["tansig", "logsig"]
 

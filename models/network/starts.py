@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.methods.base import Tick, tick_within
+from models.core.progress import Progress, progress_within
+from models.core.schema import Floats
 from models.network.architecture import Network
-from models.network.batch import Batch, stack_lessons
-from models.network.lesson import Lesson, Purpose
-from models.schema import Floats
-from models.swarm.flock import Objective, Optimiser
+from models.network.batch import Batch, stack_training_sets
+from models.network.training_set import Purpose, TrainingSet
+from models.swarm.population import Objective, Optimiser
 from models.swarm.search import search
 from models.swarm.settings import SwarmSettings
 
@@ -25,10 +25,10 @@ class Start:
     evaluations: int = 0
 
 
-def nguyen_widrow(network: Network, lesson: Lesson) -> Start:
+def nguyen_widrow(network: Network, training_set: TrainingSet) -> Start:
     """Spread the hidden nodes' active regions over the range of the inputs."""
-    generator = lesson.generator(Purpose.START)
-    low, high = lesson.inputs.min(axis=0), lesson.inputs.max(axis=0)
+    generator = training_set.generator(Purpose.START)
+    low, high = training_set.inputs.min(axis=0), training_set.inputs.max(axis=0)
     varying = np.flatnonzero(high > low)
     nodes = np.zeros((network.hidden, network.inputs + 1))
     if len(varying):
@@ -45,41 +45,45 @@ def nguyen_widrow(network: Network, lesson: Lesson) -> Start:
     weights = generator.uniform(-1, 1, network.size)
     weights[network.hidden_weights] = nodes.ravel()
     weights[network.linear_weights] = 0
-    return Start(weights if lesson.centre is None else weights + lesson.centre)
+    return Start(weights if training_set.prior_mean is None else weights + training_set.prior_mean)
 
 
 def swarm_starts(
-    network: Network, lessons: Sequence[Lesson], optimiser: Optimiser, settings: SwarmSettings, tick: Tick
+    network: Network,
+    training_sets: Sequence[TrainingSet],
+    optimiser: Optimiser,
+    settings: SwarmSettings,
+    progress: Progress,
 ) -> list[Start]:
-    """Search for the untrained weights with the lowest loss, for lessons that have the same `batch_key`."""
-    batch = stack_lessons(network, [_subsample(lesson) for lesson in lessons])
+    """Search for the untrained weights with the lowest loss, for training sets that have the same `batch_key`."""
+    batch = stack_training_sets(network, [_subsample(training_set) for training_set in training_sets])
     numbers_per_network = max(1, network.hidden) * batch.target.shape[1] + 2 * network.size
     networks_at_once = max(1, CACHED_NUMBERS // numbers_per_network)
     runs_at_once = max(1, networks_at_once // settings.population)
 
     starts = []
-    for first in range(0, len(lessons), runs_at_once):
-        runs = slice(first, min(first + runs_at_once, len(lessons)))
+    for first in range(0, len(training_sets), runs_at_once):
+        runs = slice(first, min(first + runs_at_once, len(training_sets)))
         part = batch.take(runs)
         found = search(
             _fitness(part.in_float32(), networks_at_once),
             optimiser,
             network.size,
-            [lesson.seed for lesson in lessons[runs]],
+            [training_set.seed for training_set in training_sets[runs]],
             settings,
-            tick_within(tick, runs.start / len(lessons), runs.stop / len(lessons)),
+            progress_within(progress, runs.start / len(training_sets), runs.stop / len(training_sets)),
         )
-        for weights, curve in zip(found.positions + part.centre, found.curves, strict=True):
+        for weights, curve in zip(found.positions + part.prior_mean, found.curves, strict=True):
             starts.append(Start(weights, curve, found.evaluations))
     return starts
 
 
 def _fitness(batch: Batch, networks_at_once: int) -> Objective:
     total_weight = batch.row_weights.sum(axis=1, keepdims=True)
-    off_centre = batch.centre.any()
+    off_prior_mean = batch.prior_mean.any()
 
     def fitness(positions: Floats) -> Floats:
-        weights = batch.mirror(positions + batch.centre[:, None] if off_centre else positions)
+        weights = batch.mirror(positions + batch.prior_mean[:, None] if off_prior_mean else positions)
         costs = np.empty(weights.shape[:2], np.float32)
         for first in range(0, weights.shape[1], networks_at_once):
             some = weights[:, first : first + networks_at_once]
@@ -90,16 +94,16 @@ def _fitness(batch: Batch, networks_at_once: int) -> Objective:
     return fitness
 
 
-def _subsample(lesson: Lesson) -> Lesson:
-    count = len(lesson.target)
+def _subsample(training_set: TrainingSet) -> TrainingSet:
+    count = len(training_set.target)
     if count <= MAX_SWARM_ROWS:
-        return lesson
-    rows = lesson.generator(Purpose.SUBSAMPLE).choice(count, MAX_SWARM_ROWS, replace=False)
+        return training_set
+    rows = training_set.generator(Purpose.SUBSAMPLE).choice(count, MAX_SWARM_ROWS, replace=False)
     # Each row stands for several, so that the penalty keeps its share of the loss.
-    row_weights = np.ones(count) if lesson.row_weights is None else lesson.row_weights
+    row_weights = np.ones(count) if training_set.row_weights is None else training_set.row_weights
     return replace(
-        lesson,
-        inputs=lesson.inputs[rows],
-        target=lesson.target[rows],
+        training_set,
+        inputs=training_set.inputs[rows],
+        target=training_set.target[rows],
         row_weights=row_weights[rows] * (count / MAX_SWARM_ROWS),
     )

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from models.methods.base import Tick
+from models.core.progress import Progress
+from models.core.schema import Floats, Ints
 from models.network.architecture import Network
-from models.network.batch import stack_lessons
+from models.network.batch import stack_training_sets
 from models.network.bayesian import BAYESIAN
 from models.network.descent import Descent, StopReason, Trainer, begin_descent
-from models.network.lesson import Lesson, Purpose
 from models.network.levenberg_marquardt import LEVENBERG_MARQUARDT
 from models.network.momentum import MOMENTUM
 from models.network.settings import TrainingSettings
-from models.schema import Floats, Ints
+from models.network.training_set import Purpose, TrainingSet
 
 TRAINERS: dict[str, Trainer] = {"levenberg-marquardt": LEVENBERG_MARQUARDT, "bayesian": BAYESIAN, "momentum": MOMENTUM}
 
@@ -25,22 +25,22 @@ VALIDATION_SHARE = 0.15
 @dataclass(frozen=True)
 class Trained:
     weights: Floats
-    strength: Floats  # the penalty at the end
+    precision: Floats  # the penalty at the end
     curve: Floats  # the loss at the start and after each epoch
     stop_reason: StopReason
 
 
-def split_rows(lessons: Sequence[Lesson], row_weights: Floats, validation: str) -> tuple[Floats, Floats]:
+def split_rows(training_sets: Sequence[TrainingSet], row_weights: Floats, validation: str) -> tuple[Floats, Floats]:
     """Divide the rows' weights between training and validation."""
     training, checking = row_weights.copy(), np.zeros_like(row_weights)
-    for run, lesson in enumerate(lessons if validation != "none" else ()):
-        rows = len(lesson.target)
+    for run, training_set in enumerate(training_sets if validation != "none" else ()):
+        rows = len(training_set.target)
         count = int(VALIDATION_SHARE * rows + 0.5)
         if validation == "latest":
             withheld = np.arange(rows - count, rows)
         else:
             # MATLAB withholds as many again for a test, on which nothing depends.
-            withheld = lesson.generator(Purpose.VALIDATION).permutation(rows)[: 2 * count]
+            withheld = training_set.generator(Purpose.VALIDATION).permutation(rows)[: 2 * count]
         checking[run, withheld[:count]] = row_weights[run, withheld[:count]]
         training[run, withheld] = 0
     return training, checking
@@ -67,20 +67,20 @@ class _Checkpoints:
 @np.errstate(all="ignore")  # a step that overflows is refused like any other that does not lower the loss
 def train(
     network: Network,
-    lessons: Sequence[Lesson],
+    training_sets: Sequence[TrainingSet],
     weights: Floats,
     settings: TrainingSettings,
     tolerance: float,
-    tick: Tick,
+    progress: Progress,
 ) -> list[Trained]:
-    """Train lessons that have the same `batch_key`, from (runs, size). A run leaves the arrays when it stops."""
+    """Train training sets that have the same `batch_key`, from (runs, size). A run leaves the arrays when it stops."""
     trainer = TRAINERS[settings.algorithm]
-    batch = stack_lessons(network, lessons)
-    training, checking = split_rows(lessons, batch.row_weights, settings.validation)
+    batch = stack_training_sets(network, training_sets)
+    training, checking = split_rows(training_sets, batch.row_weights, settings.validation)
     descent = begin_descent(replace(batch, row_weights=training), weights)
     best = _Checkpoints(descent.weights, checking) if settings.validation != "none" or trainer.may_climb else None
 
-    live = np.arange(len(lessons))
+    live = np.arange(len(training_sets))
     curves = np.empty((settings.epochs + 1, len(live)))
     results: dict[int, Trained] = {}
     for done in range(settings.epochs + 1):
@@ -95,17 +95,17 @@ def train(
             descent.halt(moved, "epochs")
 
         if (running := np.count_nonzero(descent.running)) < len(live):
-            strength = descent.batch.strength_or_zeros
+            precision = descent.batch.precision_or_zeros
             for index in (~descent.running).nonzero()[0]:
                 run, reason = int(live[index]), descent.stop_reason[index]
                 goes_back = best and (best.validated[run] or reason == "diverged")
                 final = best.weights[run] if best and goes_back else descent.weights[index]
                 curve = curves[: done + moved[index], run]
-                results[run] = Trained(final.copy(), strength[index].copy(), curve.copy(), reason)
+                results[run] = Trained(final.copy(), precision[index].copy(), curve.copy(), reason)
             if not running:
                 break
             live, descent = live[descent.running], descent.take(descent.running)
-        pulse = partial(tick, done / settings.epochs)
-        pulse()
-        trainer.epoch(descent, done, settings, pulse)
-    return [results[run] for run in range(len(lessons))]
+        poll = partial(progress, done / settings.epochs)
+        poll()
+        trainer.epoch(descent, done, settings, poll)
+    return [results[run] for run in range(len(training_sets))]

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models.core.errors import InputError
+from models.core.schema import Floats
+from models.core.table import Cell
 from models.data.cells import LARGEST
+from models.data.paths import SLACK
 from models.data.timeline import Timeline
-from models.errors import InputError
-from models.paths import SLACK
-from models.schema import Floats
 from models.serving.outlook import DriverPlan
-from models.table import Cell
 
 
 def read_time(timeline: Timeline, time: Cell) -> float:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from pydantic import ValidationError
 
+from models.core.errors import InputError
+from models.core.table import name_key
 from models.data.cells import LARGEST, label_key
-from models.errors import InputError
-from models.model import Model, load_model
 from models.serving.prediction import Predictor
-from models.table import name_key
+from models.stored.model import Model, load_model
 
 
 def import_model(data: bytes) -> Model:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.core.errors import InputError, listing
+from models.core.schema import Ints
+from models.core.table import Cell, name_key
 from models.data.cells import label_key
-from models.errors import InputError, listing
-from models.model import Model
-from models.schema import Ints
-from models.table import Cell, name_key
+from models.stored.model import Model
 
 
 @dataclass(frozen=True)

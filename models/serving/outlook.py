@@ -4,12 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
 
-from models.errors import Notice
+from models.core.errors import Notice
+from models.core.schema import Count, Frozen, Name, Number
+from models.core.table import Cell
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.schema import Count, Frozen, Name, Number
+from models.jobs.workload import MAX_STEPS
 from models.spec import MAX_DRIVERS, Label
-from models.table import Cell
-from models.workload import MAX_STEPS
 
 Growth = Annotated[Number, Field(gt=-100, le=10_000)]
 Source = Literal["growth", "given", "interpolated", "held", "projected"]

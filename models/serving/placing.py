@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.core.errors import InputError, Notice
+from models.core.schema import Floats, Ints, Mask
+from models.core.table import Cell
+from models.data.panel import Panel
+from models.data.paths import SLACK, rows_before
 from models.data.timeline import Timeline
-from models.errors import InputError, Notice
-from models.model import Model
-from models.panel import Panel
-from models.paths import SLACK, rows_before
-from models.schema import Floats, Ints, Mask
-from models.serving.cautions import check_horizon, check_level
+from models.jobs.workload import MAX_STEPS
 from models.serving.inputs import GroupIndex
-from models.table import Cell
-from models.workload import MAX_STEPS
+from models.serving.warnings import check_horizon, check_level
+from models.stored.model import Model
 
 MAX_POINTS = 2_000_000
 """Rows times steps ahead in one request, for a method that walks through every step."""

@@ -6,16 +6,16 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from models.core.errors import InputError, Notice
+from models.core.schema import Floats
+from models.core.table import Cell
 from models.data.cells import to_numbers
-from models.errors import InputError, Notice
+from models.data.paths import predict_along_smooth_paths, predict_levels
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.model import Model
-from models.paths import predict_along_smooth_paths, predict_levels
-from models.schema import Floats
-from models.serving.cautions import DriverRanges, check_constant
 from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
-from models.table import Cell
+from models.serving.warnings import DriverRanges, check_constant
+from models.stored.model import Model
 
 PLACES_KEPT = 128
 

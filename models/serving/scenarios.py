@@ -4,17 +4,17 @@ from itertools import combinations
 
 import numpy as np
 
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats, Ints, Mask
+from models.core.table import name_key
+from models.data.panel import Paths
+from models.data.paths import SLACK, project_drivers
 from models.data.timeline import Timeline
-from models.errors import InputError, Notice, listing
-from models.panel import Paths
-from models.paths import SLACK, project_drivers
-from models.schema import Floats, Ints, Mask
-from models.serving.cautions import check_horizon, check_level
 from models.serving.driver_plans import follow_plan, read_time
 from models.serving.outlook import Forecast, ForecastRow, Outlook, Scenario
 from models.serving.placing import check_reach
 from models.serving.prediction import Predictor
-from models.table import name_key
+from models.serving.warnings import check_horizon, check_level
 
 MAX_FORECAST_CELLS = 2_000_000
 """Scenarios times groups times steps times drivers."""

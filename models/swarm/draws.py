@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.schema import Floats, Ints
+from models.core.schema import Floats, Ints
 
 Seed = int | tuple[int, ...]
 

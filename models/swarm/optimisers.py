@@ -1,7 +1,7 @@
 """The table of optimisers, and their budgets."""
 
-from models.swarm.flock import Optimiser
 from models.swarm.ga import GA
+from models.swarm.population import Optimiser
 from models.swarm.pso import PSO
 from models.swarm.settings import SwarmSettings
 from models.swarm.ssa import SSA

@@ -4,26 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from models.swarm.flock import Flock, Optimiser
+from models.swarm.population import Optimiser, Population
 from models.swarm.settings import SwarmSettings
 
 
-def _moves(flock: Flock, settings: SwarmSettings) -> Iterator[None]:
-    # The flock holds each particle's best point; the particles themselves fly on from wherever they are.
-    particles = flock.positions.copy()
+def _moves(population: Population, settings: SwarmSettings) -> Iterator[None]:
+    # The population holds each particle's best point; the particles themselves fly on from wherever they are.
+    particles = population.positions.copy()
     shape = particles.shape[1:]
     limit = np.float32(settings.max_velocity * 2 * settings.bound)
-    velocity = flock.draws.uniform(*shape, low=-float(limit), high=float(limit))
+    velocity = population.draws.uniform(*shape, low=-float(limit), high=float(limit))
     pull = np.empty_like(particles)
     while True:
         # v = w v + c1 r1 (own best - x) + c2 r2 (swarm's best - x), with r1 and r2 fresh for every coordinate
         velocity *= settings.inertia
-        for attractor, strength in ((flock.positions, settings.cognitive), (flock.best_position, settings.social)):
+        for attractor, strength in (
+            (population.positions, settings.cognitive),
+            (population.best_position, settings.social),
+        ):
             np.subtract(attractor, particles, out=pull)
-            pull *= flock.draws.uniform(*shape, high=strength)
+            pull *= population.draws.uniform(*shape, high=strength)
             velocity += pull
         particles += velocity.clip(-limit, limit, out=velocity)
-        flock.keep_better(particles, flock.score(particles))
+        population.keep_better(particles, population.score(particles))
         yield
 
 

@@ -1,13 +1,14 @@
 """The search loop that all optimisers share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.schema import Floats
+from models.core.progress import Progress, no_progress
+from models.core.schema import Floats
 from models.swarm.draws import Seed
-from models.swarm.flock import Flock, Objective, Optimiser
+from models.swarm.population import Objective, Optimiser, Population
 from models.swarm.settings import SwarmSettings
 
 
@@ -24,17 +25,17 @@ def search(
     dimensions: int,
     seeds: Sequence[Seed],
     settings: SwarmSettings,
-    tick: Callable[[float], None] = lambda share: None,
+    progress: Progress = no_progress,
 ) -> Found:
     """Minimise `objective` once for each seed, all in one array."""
     curves = np.empty((len(seeds), settings.iterations + 1))
     # A move that overflows is clipped to the box, and a score that does counts as the worst.
     with np.errstate(all="ignore"):
-        flock = Flock(objective, dimensions, seeds, settings)
-        moves = optimiser.moves(flock, settings)
-        curves[:, :1] = flock.best_fitness
+        population = Population(objective, dimensions, seeds, settings)
+        moves = optimiser.moves(population, settings)
+        curves[:, :1] = population.best_fitness
         for done in range(1, settings.iterations + 1):
             next(moves)
-            curves[:, done] = flock.best_fitness[:, 0]
-            tick(done / settings.iterations)
-    return Found(flock.best_position[:, 0].astype(np.float64), curves, flock.evaluations)
+            curves[:, done] = population.best_fitness[:, 0]
+            progress(done / settings.iterations)
+    return Found(population.best_position[:, 0].astype(np.float64), curves, population.evaluations)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from models.schema import Count, Frozen, Number
+from models.core.schema import Count, Frozen, Number
 
 Share = Annotated[Number, Field(ge=0, le=1)]
 

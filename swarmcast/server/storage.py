@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 from app.db.migrating import migrate
 from app.db.sessions import describe_failure
 from app.settings import Settings
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 
 def prepare_database(settings: Settings) -> str:

@@ -4,7 +4,7 @@ import pytest
 from app.tables.reading import read_file
 from examples import EXAMPLES
 from examples.synthetic_fares import DRIVERS, ELASTICITIES, make_csv
-from models.problem import pose
+from models.jobs.plan import validate
 from models.spec import Spec
 
 
@@ -19,7 +19,7 @@ def test_the_catalogue_fits_its_table(name):
     names = [column.name for column in reading.table.columns]
     assert reading.warnings == []
     assert names == list(example.units)
-    assert pose(reading.table, Spec(**example.spec)).spec.target == names[-1]
+    assert validate(reading.table, Spec(**example.spec)).spec.target == names[-1]
     assert all(list(row) == names[:-1] for row in example.predict_rows)
     assert example.synthetic == ("synthetic" in example.title.lower())
 

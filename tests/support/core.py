@@ -6,14 +6,14 @@ import io
 import numpy as np
 
 from examples import EXAMPLES
-from models.model import dump_model, load_model
-from models.problem import pose
+from models.core.table import Column, Table
+from models.jobs.plan import validate
+from models.jobs.training import train
 from models.serving.outlook import Outlook
 from models.serving.prediction import Predictor
 from models.serving.scenarios import forecast
 from models.spec import Spec
-from models.table import Column, Table
-from models.training import train
+from models.stored.model import dump_model, load_model
 
 
 def table_of(**columns):
@@ -42,13 +42,13 @@ def growing_series(seed=0, years=24, elasticity=0.7):
     return {"year": list(range(2000, 2000 + years)), "income": income, "noise": noise, "cars": cars}
 
 
-def posed(columns, **spec):
+def planned(columns, **spec):
     """The target is the last column unless the spec says otherwise."""
-    return pose(table_of(**columns), Spec.model_validate({"target": list(columns)[-1], "seed": 0, **spec}))
+    return validate(table_of(**columns), Spec.model_validate({"target": list(columns)[-1], "seed": 0, **spec}))
 
 
 def trained(columns, **spec):
-    return Predictor(load_model(dump_model(train(posed(columns, **spec)))))
+    return Predictor(load_model(dump_model(train(planned(columns, **spec)))))
 
 
 def value_at(predictor, **row):

@@ -10,10 +10,11 @@ from app.services.packing import pack_table
 from app.services.provenance import labels_of
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.comparing.comparison import combine, count_parts, run_part
-from models.problem import pose
+from models.core.progress import no_progress
+from models.jobs.comparing.comparison import combine, count_parts, run_part
+from models.jobs.plan import validate
+from models.jobs.training import train
 from models.spec import Spec
-from models.training import no_progress, train
 from tests.support.core import table_of
 
 HOSTILE = ("<script>x</script>", "$x$ and $\\frac{$", "_hidden", "人均收入", '"><g onload="x', "</svg>&amp;")
@@ -42,23 +43,23 @@ def example_table(name):
 def _posed(data, spec):
     table = example_table(data) if isinstance(data, str) else table_of(**data)
     target = EXAMPLES[data].spec["target"] if isinstance(data, str) else list(data)[-1]
-    problem, sha256 = (
-        pose(table, Spec.model_validate({"target": target, "seed": 1, **spec})),
+    plan, sha256 = (
+        validate(table, Spec.model_validate({"target": target, "seed": 1, **spec})),
         pack_table(table).sha256(),
     )
-    return replace(problem, warnings=[*labels_of(sha256), *problem.warnings]), sha256
+    return replace(plan, warnings=[*labels_of(sha256), *plan.warnings]), sha256
 
 
 def model_of(data, **spec):
     """`data` is an example's name, or columns of which the last is the target."""
-    problem, sha256 = _posed(data, spec)
-    return train(problem, data_sha256=sha256)
+    plan, sha256 = _posed(data, spec)
+    return train(plan, data_sha256=sha256)
 
 
 def comparison_of(data, **spec):
-    problem, sha256 = _posed(data, {"kind": "compare", **spec})
-    parts = [run_part(problem, index, no_progress) for index in range(count_parts(problem))]
-    return combine(problem, parts, data_sha256=sha256)
+    plan, sha256 = _posed(data, {"kind": "compare", **spec})
+    parts = [run_part(plan, index, no_progress) for index in range(count_parts(plan))]
+    return combine(plan, parts, data_sha256=sha256)
 
 
 class Page(HTMLParser):

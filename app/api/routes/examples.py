@@ -13,7 +13,7 @@ from app.services.drafting import draft_from_file
 from app.services.errors import NotFoundError
 from app.tables.options import ReadingOptions
 from examples import EXAMPLES
-from models.errors import listing
+from models.core.errors import listing
 
 router = APIRouter(prefix="/examples", tags=["Examples"], route_class=StrictRoute)
 

@@ -10,7 +10,7 @@ from app.api.replies import answered_by, json_reply
 from app.api.schemas.predictions import CrossCheck, FareReply, FareRequest
 from app.api.strict_route import DecimalRoute
 from app.services.predictors import Served
-from models.fare_rule import adjust_fare
+from models.core.fare_rule import adjust_fare
 
 router = APIRouter(tags=["Predictions"], route_class=DecimalRoute)
 

@@ -13,9 +13,9 @@ from app.api.strict_route import StrictRoute
 from app.services.predictors import Served
 from app.services.rendering import forecast_chart
 from app.tables.writing import write_csv
+from models.core.table import Cell
 from models.serving.outlook import Forecast, Outlook
 from models.serving.scenarios import forecast
-from models.table import Cell
 
 _HEAVY_CELLS_PER_STEP = 200
 _TEXT = {"schema": {"type": "string"}}

@@ -23,7 +23,7 @@ from app.services import jobs
 from app.services.datasets import load_packed
 from app.services.offload import HEAVY_BYTES
 from app.services.rendering import comparison_report
-from models.comparing.comparison_result import Comparison
+from models.jobs.comparing.comparison_result import Comparison
 
 MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', re.IGNORECASE)

@@ -17,8 +17,8 @@ from app.services import models, versions
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import PackedModel, pack_model
 from app.services.rendering import model_report, model_report_json
-from models.model import Model
 from models.serving import importing
+from models.stored.model import Model
 
 
 async def _wants_json(request: Request, query: Annotated[ReportQuery, Query()]) -> bool:

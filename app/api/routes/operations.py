@@ -14,8 +14,8 @@ from app.db.sessions import UNAVAILABLE
 from app.services.job_times import recent_job_times
 from app.services.queue.presence import count_workers
 from app.services.queue.statistics import queue_statistics
-from models.errors import Notice
-from models.schema import Frozen
+from models.core.errors import Notice
+from models.core.schema import Frozen
 
 _PROBE_SECONDS = 3
 _NO_WORKER = Notice("no_worker", "No worker is running, so jobs wait. Start one with `swarmcast worker`.")

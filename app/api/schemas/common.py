@@ -6,7 +6,7 @@ from fastapi import Path
 from pydantic import ConfigDict, Field
 
 from app.services.references import ID_PATTERN, GivenName
-from models.schema import Frozen
+from models.core.schema import Frozen
 
 _Item = TypeVar("_Item")
 

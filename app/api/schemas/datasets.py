@@ -8,9 +8,9 @@ from app.services.packing import Heading
 from app.services.references import GivenName
 from app.tables.combining import AppendOptions, JoinOptions
 from app.tables.options import HowRead, ReadingOptions
-from models.errors import Notice
-from models.schema import Frozen, Name
-from models.table import Cell
+from models.core.errors import Notice
+from models.core.schema import Frozen, Name
+from models.core.table import Cell
 
 CELL_SCHEMA = {"type": ["number", "string", "null"]}
 # Whoever reads the cells checks them, and can name the row and column. Doing it here too would double the time.

@@ -4,8 +4,8 @@ from typing import Any, Literal
 from app.api.schemas.common import ListQuery, Reference, Reply
 from app.db.tables import Status
 from app.services.references import GivenName
-from models.errors import Notice
-from models.schema import Frozen
+from models.core.errors import Notice
+from models.core.schema import Frozen
 from models.spec import Spec
 
 

@@ -5,8 +5,8 @@ from pydantic import Field
 
 from app.api.schemas.common import Reply
 from app.services.references import GivenName
-from models.model import ModelCard
-from models.schema import Count, Frozen
+from models.core.schema import Count, Frozen
+from models.stored.model import ModelCard
 
 
 class ModelSummary(Reply):

@@ -6,12 +6,12 @@ from pydantic import BeforeValidator, Field, InstanceOf, WithJsonSchema, model_v
 from app.api.schemas.common import Reference
 from app.api.schemas.datasets import CELL_SCHEMA, Row, Rows
 from app.tables.options import ReadingOptions
-from models.errors import Notice
+from models.core.errors import Notice
+from models.core.fare_rule import FareAdjustment, FareRound
+from models.core.schema import Frozen, Number
+from models.core.table import Cell
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.fare_rule import FareAdjustment, FareRound
-from models.schema import Frozen, Number
 from models.serving.outlook import Forecast, Outlook
-from models.table import Cell
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]
 Cells = Annotated[InstanceOf[list[Any]], WithJsonSchema({"type": "array", "items": CELL_SCHEMA})]

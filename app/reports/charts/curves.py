@@ -7,7 +7,7 @@ import numpy as np
 
 from app.reports.charts.canvas import Chart, Key, finish, new_axes
 from app.reports.charts.scales import amount_axis, evenly, needs_logs
-from models.schema import Floats
+from models.core.schema import Floats
 
 MOST_POINTS = 400
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from app.reports.charts.canvas import BLUE, GREY, ORANGE, PALETTE, Chart, Key, finish, new_axes
 from app.reports.charts.scales import amount_axis, evenly, floats, needs_logs
+from models.core.schema import Floats
 from models.evaluation.agreement import Agreement
 from models.evaluation.scores import Evaluation, ScoredRow
-from models.schema import Floats
 
 MOST_POINTS = 500
 BASELINE_COLOURS = {"naive": GREY, "mean": GREY, "drift": PALETTE[2], "linear": PALETTE[3], "last-change": PALETTE[5]}

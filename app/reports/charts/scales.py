@@ -12,8 +12,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from numpy.typing import ArrayLike
 
 from app.reports.formatting import MINUS
-from models.schema import Floats, Ints
-from models.table import Cell
+from models.core.schema import Floats, Ints
+from models.core.table import Cell
 
 LOG_RATIO = 40
 _MULTIPLES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))

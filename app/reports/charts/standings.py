@@ -10,7 +10,7 @@ from app.reports.charts.history import BAND_COLOURS
 from app.reports.charts.scales import amount_axis, evenly, floats, needs_logs, positions, time_axis
 from app.reports.comparison_verdict import baseline_errors
 from app.reports.formatting import fit_label
-from models.comparing.comparison_result import Ranking, Standing
+from models.jobs.comparing.comparison_result import Ranking, Standing
 
 MOST_SEEDS = 100
 _GOLDEN = 0.618034  # its multiples scatter evenly, so dots do not hide each other

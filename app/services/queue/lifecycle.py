@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from app.db.sessions import database_time
 from app.db.tables import UNFINISHED, Job, Status, Step, Task
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 
 def enqueue(session: Session, job: Job) -> Job:

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from app.db.sessions import database_time
 from app.db.tables import Job, Status, Task
 from app.services.queue.lifecycle import fail
-from models.errors import SwarmcastError
+from models.core.errors import SwarmcastError
 
 MAX_LOST_ATTEMPTS = 3
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from app.services.packing import CHUNK_ROWS, pack_table
-from models.table import Column, Table
+from models.core.table import Column, Table
 
 
 @pytest.mark.parametrize("n_rows", [1, CHUNK_ROWS - 1, CHUNK_ROWS, 2 * CHUNK_ROWS + 1])

@@ -2,7 +2,7 @@ import pytest
 
 from app.tables.combining import AppendOptions, JoinOptions, append_tables, join_tables
 from app.tables.reading import read_file
-from models.errors import InputError
+from models.core.errors import InputError
 
 
 def table(text):

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 from app.tables import limits
 from app.tables.options import ReadingOptions
 from app.tables.reading import read_file
-from models.errors import InputError
+from models.core.errors import InputError
 
 
 def cells(text, **options):

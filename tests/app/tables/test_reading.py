@@ -12,7 +12,7 @@ import pytest
 
 from app.tables.options import ReadingOptions
 from app.tables.reading import read_file
-from models.errors import InputError
+from models.core.errors import InputError
 
 CARS = {"year": [2019, 2020, 2021], "cars": [1.5, 2.5, 3.5], "gdp": [10, 20, 30]}
 HEAD = "year,cars,gdp\n"

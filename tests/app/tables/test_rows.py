@@ -1,8 +1,8 @@
 import pytest
 
 from app.tables.rows import read_rows
-from models.errors import InputError
-from models.table import Column
+from models.core.errors import InputError
+from models.core.table import Column
 
 
 def test_numbers_stay_exact_and_strings_are_typed():

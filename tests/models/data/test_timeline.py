@@ -1,7 +1,7 @@
 import pytest
 
+from models.core.errors import InputError
 from models.data.timeline import Timeline
-from models.errors import InputError
 from tests.support.core import table_of
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.errors import InputError
+from models.core.errors import InputError
 from tests.support.core import codes, forecast_of, trained, value_at
 
 UNEVEN = {"year": [2000, 2001, 2002, 2003, 2005], "y": [10, 11, 13, 14, 20]}

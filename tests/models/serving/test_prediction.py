@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from models.errors import InputError
-from models.model import dump_model
+from models.core.errors import InputError
 from models.serving.importing import import_model
+from models.stored.model import dump_model
 from tests.support.core import codes, growing_series, trained, value_at
 
 SERIES = growing_series()

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, tables, JSON building blocks and progress."""

@@ -1,0 +1,62 @@
+"""The arrays that methods learn from and predict along."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.core.schema import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Rows sorted by group, then time. A subset keeps its parent's group numbers, so some may be absent."""
+
+    target: Floats  # (rows,)
+    drivers: Floats  # (rows, drivers)
+    time: Floats  # (rows,) counted in steps, a step being the median gap; the row's number in a table without time
+    group: Ints  # (rows,)
+    driver_names: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        """Where each series that is present starts."""
+        return np.flatnonzero(np.diff(self.group, prepend=-1))
+
+    @cached_property
+    def last_rows(self) -> Ints:
+        return np.asarray(np.append(self.first_rows[1:], len(self)) - 1)
+
+    @cached_property
+    def series(self) -> Ints:
+        """Each row's series, numbered from 0 among those present."""
+        return np.repeat(np.arange(len(self.first_rows)), self.last_rows - self.first_rows + 1)
+
+    @cached_property
+    def position(self) -> Ints:
+        """How many rows of its own series come before each row."""
+        return np.asarray(np.arange(len(self)) - self.first_rows[self.series])
+
+    def take(self, rows: Ints | Mask) -> "Panel":
+        return Panel(self.target[rows], self.drivers[rows], self.time[rows], self.group[rows], self.driver_names)
+
+    def keep_drivers(self, kept: list[int]) -> "Panel":
+        names = tuple(self.driver_names[index] for index in kept)
+        return replace(self, drivers=self.drivers[:, kept], driver_names=names)
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Futures to predict. Each starts after one row of the history and visits its points in order.
+
+    Points are at most about one step apart, and may be closer. A short path is padded by repeating its last point,
+    so a point with no time elapsed must change nothing. Models of levels read only `group` and `drivers`.
+    """
+
+    origin: Ints  # (paths,) the history's row that each path follows
+    group: Ints  # (paths,) -1 for a group that the model has not seen
+    time: Floats  # (paths, points)
+    drivers: Floats  # (paths, points, drivers)

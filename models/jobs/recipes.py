@@ -1,0 +1,157 @@
+"""Filling in a recipe's defaults, and refusing settings that would change nothing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from models.core.errors import InputError, Notice, listing
+from models.core.table import name_key
+from models.data.columns import WHY_LEFT_OUT
+from models.data.dataset import Dataset
+from models.jobs.presets import PRESETS, Settings, preset_settings
+from models.methods.registry import METHODS, method_of
+from models.network.trainers import TRAINERS
+from models.spec import Form, Recipe
+from models.swarm.optimisers import OPTIMISERS
+
+# The settings classes' own defaults are those of a network of changes.
+LEVEL_NETWORK: Settings = {"network": {"hidden": 6}, "training": {"algorithm": "bayesian"}}
+ENSEMBLE: Settings = {"swarm": {"bound": 0.5, "iterations": 10}}  # its inputs are standardised
+
+
+def given_settings(recipe: Recipe) -> Settings:
+    return recipe.model_dump(exclude_unset=True, include=set(Recipe.model_fields))
+
+
+def merge(*layers: Settings) -> Settings:
+    """Later layers win, setting by setting."""
+    merged: Settings = {}
+    for layer in layers:
+        for key, value in layer.items():
+            merged[key] = {**merged.get(key, {}), **value} if key in SECTIONS else value
+    return merged
+
+
+def resolve(given: Settings, dataset: Dataset) -> Recipe:
+    """The recipe as it will run: with its method, form and defaults, and the table's own spelling of each name."""
+    preset = given.get("preset")
+    recipe = Recipe.model_validate({"method": PRESETS[preset].method, **given} if preset else given)
+    form = _choose_form(recipe, timed=dataset.timeline is not None)
+    defaults: Settings = {}
+    if recipe.family == "auto":
+        preset = None  # no paper has it; a comparison's preset still decides which rows it is scored on
+        defaults = ENSEMBLE if form == "levels" else {}
+    elif preset:
+        defaults = preset_settings(preset, recipe.optimiser)
+        if "hidden" in given.get("network", {}):
+            defaults = merge(defaults, {"miv": {"resize": False}})
+    elif form == "levels" and recipe.family == "bp":
+        defaults = LEVEL_NETWORK
+    fixed = {"method": recipe.method, "form": form, "preset": preset, **_spell_as_table(recipe, dataset)}
+    return Recipe.model_validate(merge(defaults, given, fixed))
+
+
+def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
+    """Refuse a resolved recipe that cannot be fitted to this table."""
+    panel, timed, method = dataset.training(), dataset.timeline is not None, method_of(recipe)
+    if not panel.driver_names and (
+        recipe.screens or (recipe.form == "levels" and not (timed and recipe.method == "linear"))
+    ):
+        raise InputError("no_drivers", f"{recipe.method} needs at least one driver here.{_why_left_out(dataset)}")
+    if "pooling" in recipe.changes.model_fields_set and dataset.group is None:
+        refuse_inert({"changes.pooling"}, "a table with no `group`")
+    if recipe.family == "bp" and recipe.network.hidden == 0 and not recipe.network.linear_path:
+        raise InputError("empty_network", "A network with no hidden nodes needs its linear path.")
+    if recipe.training.validation == "latest" and not timed:
+        raise InputError("needs_time", "training.validation can be `latest` only in a table with time.")
+    low, high = panel.target.min(), panel.target.max()
+    if recipe.floor is not None and recipe.ceiling is not None and recipe.floor >= recipe.ceiling:
+        raise InputError("bad_bounds", "`floor` must be below `ceiling`.")
+    if (recipe.floor is not None and recipe.floor > high) or (recipe.ceiling is not None and recipe.ceiling < low):
+        raise InputError("bad_bounds", f"`floor` and `ceiling` exclude every value seen ({low:g} to {high:g}).")
+    used = [panel.driver_names.index(name) for name in method.drivers(recipe, panel.driver_names)]
+    return method.check(panel.keep_drivers(used), recipe)
+
+
+def inert_settings(given: Settings, recipe: Recipe) -> set[str]:
+    """Those of the given settings that the resolved recipe never reads."""
+    read = set(_settings_read(recipe))
+    return {path for path, value in _paths(given) if path not in read and value not in (None, {})}
+
+
+def refuse_inert(inert: set[str], subject: str) -> None:
+    if inert:
+        raise InputError("setting_without_effect", f"{listing(sorted(inert))} would have no effect on {subject}.")
+
+
+def settings_in_force(recipe: Recipe) -> dict[str, Any]:
+    read = set(_settings_read(recipe))
+    return {path: value for path, value in _paths(recipe.model_dump(mode="json")) if path in read and value is not None}
+
+
+SECTIONS = {
+    name: type(field.default) for name, field in Recipe.model_fields.items() if isinstance(field.default, BaseModel)
+}
+
+
+def _paths(settings: Settings) -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if key in SECTIONS:
+            yield from ((f"{key}.{name}", inner) for name, inner in value.items())
+        else:
+            yield key, value
+
+
+def _settings_read(recipe: Recipe) -> Iterator[str]:
+    yield from ("method", "preset", "form", "floor", "ceiling")
+    for key in method_of(recipe).reads:
+        yield from (f"{key}.{name}" for name in SECTIONS[key].model_fields) if key in SECTIONS else (key,)
+    if recipe.optimiser:
+        yield from (f"swarm.{name}" for name in OPTIMISERS[recipe.optimiser].settings)
+    if recipe.family == "bp":
+        yield from ("network.hidden", "network.linear_path", "training.algorithm")
+        yield from ("network.activation",) if recipe.network.hidden else ()
+        unread = {"max_failures"} if recipe.training.validation == "none" else set()
+        yield from (f"training.{name}" for name in TRAINERS[recipe.training.algorithm].settings - unread)
+    if recipe.screens:
+        yield "miv.threshold"
+        yield from ("miv.delta", "miv.perturb") if recipe.form == "levels" else ()
+        yield from ("miv.resize",) if recipe.family == "bp" and recipe.network.hidden != "search" else ()
+
+
+def _choose_form(recipe: Recipe, *, timed: bool) -> Form:
+    forms = METHODS[recipe.family]
+    prefers_levels = not timed or (recipe.preset and recipe.family != "auto")
+    form: Form = recipe.form or ("levels" if prefers_levels and "levels" in forms else next(iter(forms)))
+    if form not in forms:
+        raise InputError("method_unsuited", f"{recipe.method} has no form `{form}`.")
+    if form == "changes" and not timed:
+        raise InputError("needs_time", f"{recipe.method} predicts changes, so it needs a `time` column.")
+    return form
+
+
+def _why_left_out(dataset: Dataset) -> str:
+    return "".join(f" {notice.message}" for notice in dataset.warnings if notice.code in WHY_LEFT_OUT)
+
+
+def _spell_as_table(recipe: Recipe, dataset: Dataset) -> Settings:
+    drivers = {name_key(name): name for name in dataset.panel.driver_names}
+
+    def spelt(name: str) -> str:
+        if name_key(name) not in drivers:
+            message = f"{name!r} is not among the drivers, which are: {listing(drivers.values(), 20) or 'none'}."
+            raise InputError("unknown_driver", message + _why_left_out(dataset), columns=[name])
+        return drivers[name_key(name)]
+
+    columns = {part: getattr(recipe.gompertz, part) for part in ("income", "population")}
+    spelling: Settings = {
+        "effects": {spelt(name): sign for name, sign in recipe.effects.items()},
+        "gompertz": {part: spelt(name) for part, name in columns.items() if name},
+    }
+    if recipe.rule:
+        weights = {spelt(name): weight for name, weight in recipe.rule.weights.items()}
+        if len(weights) < len(recipe.rule.weights):
+            raise InputError("column_used_twice", "The rule names one index twice.")
+        spelling["rule"] = recipe.rule.model_copy(update={"weights": weights})
+    return spelling

@@ -1,0 +1,138 @@
+"""A training job: backtest the recipe, refit it on every row, and put together the model."""
+
+from importlib.metadata import version
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from models.core.errors import Notice, listing
+from models.core.progress import JobProgress, no_progress
+from models.data.breaks import find_breaks
+from models.data.correlations import Correlations, correlations
+from models.data.dataset import Dataset
+from models.evaluation.backtest import predict_baselines, predict_splits, prepare_backtest
+from models.evaluation.intervals import calibrate
+from models.evaluation.scores import baseline_warnings, evaluate, predicted_rows
+from models.evaluation.selection import learn
+from models.explain.miv import describe_impacts
+from models.jobs.plan import TrainingPlan
+from models.jobs.recipes import settings_in_force
+from models.methods.base import Run
+from models.pipeline import FitResult
+from models.stored.model import History, Model, ModelCard
+
+FEW_SCORED_ROWS = 5
+MOST_SERIES_CHECKED = 2000  # for breaks: groups times columns
+VERSION = version("swarmcast")
+
+
+def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha256: str = "") -> Model:
+    dataset, recipe = plan.dataset, plan.recipe
+    prepared = [prepare_backtest(dataset, scheme) for scheme in plan.schemes]
+    runs = [Run(dataset.training(), plan.seed), *(run for backtest in prepared for run in backtest.runs(plan.seed))]
+    served, *refits = learn(runs, recipe, lambda share: progress("fitting", 0.9 * share), timed=bool(dataset.timeline))
+
+    evaluations, backtests, waiting = [], {}, iter(refits)
+    for backtest in prepared:
+        results = list(islice(waiting, len(backtest.training)))
+        own = predict_splits(backtest, results)
+        evaluations.append(
+            evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
+        )
+        backtests[backtest.scheme.name] = predicted_rows(backtest, own.true_drivers)
+    stays_positive = served.panel.target.min() > 0 and all((fit.bounds.floor or 0) > 0 for fit in (served, *results))
+    calibration = calibrate(served.panel, prepared[-1], own, stays_positive=stays_positive)
+
+    progress("explaining", 0.97)
+    features = list(served.history.driver_names)
+    time = dataset.timeline.name if dataset.timeline else None
+    assert recipe.form
+    card = ModelCard(
+        method=recipe.method,
+        form=recipe.form,
+        target=dataset.target,
+        time=time,
+        group=dataset.group,
+        features=features,
+        n_rows=len(dataset.panel),
+        metrics=evaluations[0].true_drivers,
+        evaluations=evaluations,
+        members=served.fitted.members(),
+        impacts=describe_impacts(served, results),
+        hidden=served.hidden,
+        hidden_search=served.size_errors,
+        warnings=[
+            *plan.warnings,
+            *(notice for evaluation in evaluations for notice in baseline_warnings(evaluation)),
+            *_warnings(dataset, served, calibration.errors),
+        ],
+        spec=repeatable_spec(plan),
+        settings=settings_in_force(recipe),
+        seed=plan.seed,
+        data_sha256=data_sha256,
+        swarmcast_version=VERSION,
+    )
+    return Model.model_validate(
+        {
+            "card": card,
+            "fitted": served.fitted,
+            "calibration": calibration,
+            "bounds": served.bounds,
+            "timeline": dataset.timeline,
+            "group_labels": dataset.group_labels,
+            "history": _history(served, timed=time is not None),
+            "unused_columns": [name for name in dataset.column_names if name not in (*features, time, dataset.group)],
+            "constants": dataset.constants,
+            "backtests": backtests,
+            "correlations": correlations_of(dataset),
+        }
+    )
+
+
+def repeatable_spec(plan: TrainingPlan) -> dict[str, Any]:
+    """The spec with the columns that were found written in."""
+    dataset = plan.dataset
+    found = {"time": dataset.timeline and dataset.timeline.name, "features": list(dataset.panel.driver_names)}
+    return {**plan.spec.model_dump(mode="json", exclude_unset=True), **found}
+
+
+def correlations_of(dataset: Dataset) -> Correlations:
+    panel = dataset.panel
+    return correlations([*panel.driver_names, dataset.target], np.column_stack([panel.drivers, panel.target]))
+
+
+def _history(served: FitResult, *, timed: bool) -> History:
+    panel = served.history
+    if not timed:
+        table = np.column_stack([panel.drivers, panel.target])
+        panel = panel.take(np.union1d(table.argmin(axis=0), table.argmax(axis=0)))
+    return History(target=panel.target, drivers=panel.drivers, time=panel.time, group=panel.group.tolist())
+
+
+def _warnings(dataset: Dataset, served: FitResult, errors: float) -> list[Notice]:
+    notices = []
+    if errors < FEW_SCORED_ROWS:
+        message = "Few rows could be held back, so the scores are rough and the intervals rest partly on an assumption."
+        notices.append(Notice("short_table", message))
+    if dataset.timeline and served.recipe.form == "levels" and served.recipe.family != "linear":
+        message = "This model maps levels to levels, so it flattens out beyond the drivers' range in the table."
+        notices.append(Notice("levels_do_not_extrapolate", message))
+    if dataset.timeline and (breaks := _breaks(dataset, served)):
+        notices.append(
+            Notice("likely_break", f"These jumps may be changes of definition: {listing(breaks, quoted=False)}.")
+        )
+    return notices
+
+
+def _breaks(dataset: Dataset, served: FitResult) -> list[str]:
+    """The target's, then the drivers' as far as a bounded amount of work reaches."""
+    panel = served.history
+    columns = {dataset.target: panel.target, **dict(zip(panel.driver_names, panel.drivers.T, strict=True))}
+    found = []
+    for name, values in islice(columns.items(), max(1, MOST_SERIES_CHECKED // len(panel.first_rows))):
+        for first, last in zip(panel.first_rows.tolist(), (panel.last_rows + 1).tolist(), strict=True):
+            for row in find_breaks(values[first:last], panel.time[first:last]):
+                time, group = dataset.label_of(first + row)
+                found.append(f"{name} in {time}" + (f" ({group})" if dataset.group else ""))
+    return found

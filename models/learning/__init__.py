@@ -1,1 +1,0 @@
-"""Fitting a recipe to rows, with its screening and sizing."""

@@ -1,0 +1,126 @@
+"""Turn the steps of a panel into what a network learns: weighted examples, and a prior to fall back on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.core.schema import Floats, Ints
+from models.data.series import ratio
+from models.methods.changes.network_inputs import by_input, input_gains, inputs_at, momentum, persistence
+from models.methods.changes.network_prior import (
+    HUBER,
+    Examples,
+    Prior,
+    judge_steadiness,
+    linear_prior,
+    yield_to_evidence,
+)
+from models.methods.changes.pooled_regression import fit_pooled_regression
+from models.methods.changes.steps import Steps
+from models.network.architecture import Network
+from models.network.training_set import TrainingSet
+from models.spec import ChangeSettings
+
+HIDDEN_PRECISION, OUTPUT_PRECISION, BIAS_PRECISION = 3.0, 30.0, 300.0
+PATHLESS_PRECISION = 0.3  # without a linear path, the hidden layer has to be free to carry the momentum
+POOL_SHARE = 0.2  # of a series' unit comes from the pool, so that a very calm series does not outweigh the rest
+MIN_WEIGHT = 1e-3
+MIN_ROWS, MAX_ROWS, MAX_EPOCH_WORK = 1000, 20_000, 2e9
+
+
+@dataclass(frozen=True)
+class NetworkData:
+    """The training sets of one run: one for the whole panel, or one for each series."""
+
+    training_sets: list[TrainingSet]
+    unit: Floats  # (series,) divides the inputs and the target
+    driver_gain: Floats  # (training sets, drivers) multiplies a driver's inputs
+    steadiness: (
+        Floats  # (training sets,) 1 where elasticities hold as the level rises, 0 where they fade with the trend
+    )
+    regression_weight: float  # of the pooled regression that the prior was read from
+
+
+def prepare_network_data(
+    steps: Steps, network: Network, settings: ChangeSettings, directions: Floats, seed: int
+) -> NetworkData:
+    panel, series = steps.panel, steps.panel.series
+    own_unit = steps.typical_rate(steps.winsorised_change)
+    unit = own_unit + settings.pooling * POOL_SHARE * (own_unit.mean() - own_unit) * (own_unit > 0)
+    age = panel.time.max() - panel.time if settings.pooling else steps.age
+    weights = np.minimum(steps.elapsed, 1) * settings.decay**age * (panel.position > 1) * (unit[series] > 0)
+    max_rows = int(np.clip(MAX_EPOCH_WORK / network.size**2, MIN_ROWS, MAX_ROWS))
+    everything = np.split(np.arange(len(panel)), [] if settings.pooling else panel.first_rows[1:])
+    training_set_rows = [_latest(steps, rows[weights[rows] > MIN_WEIGHT], max_rows) for rows in everything]
+
+    regression = fit_pooled_regression(steps, directions, settings.pooling)
+    # A jump that the rule explains is no break.
+    change = steps.winsorised_change + regression.regression_weight * (
+        steps.change * steps.discount - steps.winsorised_change
+    )
+    gains = [_gain(steps.driver_rate[rows] / unit[series[rows], None]) for rows in training_set_rows]
+    priors = [linear_prior(gain, steps.lean(directions), steps.count // len(gains), regression) for gain in gains]
+
+    def examples(seen: Steps) -> list[Examples]:
+        start, damping, found = momentum(seen), persistence(len(directions)), []
+        for rows, gain in zip(training_set_rows, gains, strict=True):
+            elapsed, row_unit = seen.elapsed[rows], unit[series[rows]]
+            inputs = inputs_at(start[rows - 1], damping, elapsed[:, None], seen.driver_change[rows])
+            inputs *= input_gains(gain) / row_unit[:, None]
+            found.append(Examples(inputs, change[rows] / elapsed / row_unit, weights[rows]))
+        return found
+
+    odds = steps.fading_odds.reshape(len(gains), -1).mean(axis=1)
+    rivals = zip(examples(steps), examples(steps.steadied(np.ones(1))), priors, odds, strict=True)
+    steadiness = np.maximum([judge_steadiness(*each) for each in rivals], regression.regression_weight)
+    signs, chosen = _signs(network, directions), examples(steps.steadied(steadiness))
+    training_sets = [_training_set(network, *each, signs, seed) for each in zip(chosen, priors, strict=True)]
+    return NetworkData(training_sets, unit, np.array(gains), steadiness, regression.regression_weight)
+
+
+def _latest(steps: Steps, rows: Ints, count: int) -> Ints:
+    """In time order, with ties broken by value, so that the numbering of the groups has no effect."""
+    return rows[np.lexsort((steps.change[rows], steps.panel.time[rows]))][-count:]
+
+
+def _gain(rates: Floats) -> Floats:
+    """What brings each column to a root mean square of 1. A driver that never moved gets 0."""
+    return np.sqrt(ratio(np.array(float(len(rates))), (rates**2).sum(axis=0)))
+
+
+def _training_set(network: Network, examples: Examples, prior: Prior, signs: Floats | None, seed: int) -> TrainingSet:
+    if not len(examples.target):  # a row that says nothing leaves the prior as it is
+        examples = Examples(np.zeros((1, network.inputs)), np.zeros(1), np.ones(1))
+    prior_mean, precision = np.zeros(network.size), np.full(network.size, PATHLESS_PRECISION)
+    families = np.zeros(network.size, np.intp)
+    if network.linear_path:
+        prior_mean[network.linear_weights] = prior.prior_mean
+        precision[network.linear_weights] = yield_to_evidence(examples, prior)[0]
+        precision[network.hidden_weights], precision[network.output_weights] = HIDDEN_PRECISION, OUTPUT_PRECISION
+        families[network.linear_weights] = 1
+    precision[network.bias] = BIAS_PRECISION
+    return TrainingSet(
+        examples.inputs,
+        examples.target,
+        seed,
+        row_weights=examples.weights,
+        prior_mean=prior_mean,
+        precision=precision,
+        huber=HUBER,
+        families=families,
+        signs=signs,
+    )
+
+
+def _signs(network: Network, directions: Floats) -> Floats | None:
+    """With no output weight below zero, every route from a driver's rate to the output has that driver's sign."""
+    if not directions.any():
+        return None
+    free = np.zeros_like(directions)
+    on_inputs = by_input((0, 0, 0), free, free, directions)
+    signs = np.zeros(network.size)
+    signs[network.hidden_weights] = np.tile(np.append(on_inputs, 0), network.hidden)
+    signs[network.output_weights] = 1
+    if network.linear_path:
+        signs[network.linear_weights] = on_inputs
+    return signs

@@ -1,0 +1,153 @@
+"""A panel measured in changes that have no units, and the way back from a predicted change to a value."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.core.schema import Floats, Mask
+from models.data.panel import Panel
+from models.data.series import differences, means, medians, ratio, running_rates
+
+SATURATION = 0.6  # a trend is a straight line in level ** SATURATION: between exponential (0) and linear (1)
+BREAK_DEVIATIONS = 2.5
+RECENT_ROWS = 30
+MEAN_GROWTH_MEMORY = 0.85
+DRIVER_MEAN_GROWTH_MEMORY = 0.9
+SIZE_MEMORY = 0.97
+FAST_GROWTH = 0.05  # per step; at this rate, elasticities are as likely to fade as to hold
+FADE_POWER = 3
+MIN_DISCOUNT = 1e-6
+ROUNDING = 1e-12  # a smaller change is an artefact of floating point
+
+
+@dataclass(frozen=True)
+class DriverScale:
+    """A driver that was always positive is measured by its logarithm, any other in multiples of its mean size."""
+
+    logged: Mask  # (drivers,)
+    unit: Floats  # (drivers,) half the least value, or the mean size
+
+    @classmethod
+    def of(cls, drivers: Floats) -> "DriverScale":
+        least, size = drivers.min(axis=0), np.abs(drivers).mean(axis=0)
+        return cls(least > 0, np.where(least > 0, least / 2, np.where(size > 0, size, 1)))
+
+    @cached_property
+    def _all_logged(self) -> bool:
+        return bool(self.logged.all())
+
+    def levels(self, drivers: Floats) -> Floats:
+        multiples = drivers / self.unit
+        if self._all_logged and multiples.min(initial=1) >= 1:
+            return np.log(multiples)
+        # Below one unit the logarithm is mirrored, so that zero and less stay finite and in order.
+        excess = multiples - 1
+        return np.where(self.logged, np.copysign(np.log1p(np.abs(excess)), excess), multiples)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What changed on the way to each row. Every change is 0 in the first row of a series."""
+
+    panel: Panel
+    elapsed: Floats  # (rows,)
+    positive: Mask  # (series,) whether the target is measured by its logarithm
+    size: Floats  # (series,) the target's mean size, which measures the other series
+    change: Floats  # (rows,)
+    discount: Floats  # (rows,) restates a change made at a lower level as what it would be at the last one
+    driver_scale: DriverScale
+    driver_levels: Floats  # (rows, drivers)
+    driver_change: Floats  # (rows, drivers)
+
+    @property
+    def count(self) -> int:
+        return len(self.positive)
+
+    @cached_property
+    def age(self) -> Floats:
+        """The steps from each row to the end of its series."""
+        return self.panel.time[self.panel.last_rows][self.panel.series] - self.panel.time
+
+    @cached_property
+    def origin_discount(self) -> Floats:
+        """The discount on a change that starts from each row."""
+        target, series = self.panel.target, self.panel.series
+        last = target[self.panel.last_rows][series]
+        share = np.divide(np.minimum(target, last), last, out=np.ones(len(last)), where=self.positive[series])
+        discount: Floats = np.maximum(share**SATURATION, MIN_DISCOUNT)
+        return discount
+
+    @cached_property
+    def winsorised_change(self) -> Floats:
+        """The discounted change, with breaks cut back to the edge of what is usual in their series."""
+        moved = self.elapsed > 0
+        rate, series = self.change[moved] / self.elapsed[moved], self.panel.series[moved]
+        recent = (self.panel.last_rows[self.panel.series] - np.arange(len(moved)))[moved] < RECENT_ROWS
+        middle = medians(rate[recent], series[recent], self.count)[series]
+        distance, owner = np.abs(rate - middle)[recent], series[recent]
+        # A fare that is frozen in most years has no median deviation.
+        deviation = np.maximum(1.48 * medians(distance, owner, self.count), means(distance, owner, self.count) / 2)
+        reach = BREAK_DEVIATIONS * deviation[series]
+        winsorised = np.zeros(len(moved))
+        winsorised[moved] = np.clip(rate, middle - reach, middle + reach)
+        return winsorised * self.elapsed * self.discount
+
+    @cached_property
+    def mean_growth(self) -> Floats:
+        """The target's usual change per step, up to each row."""
+        return running_rates(self.winsorised_change[:, None], self.elapsed, MEAN_GROWTH_MEMORY)[:, 0]
+
+    @cached_property
+    def driver_mean_growth(self) -> Floats:
+        return running_rates(self.driver_change, self.elapsed, DRIVER_MEAN_GROWTH_MEMORY)
+
+    @cached_property
+    def driver_rate(self) -> Floats:
+        return ratio(self.driver_change, self.elapsed[:, None])
+
+    @cached_property
+    def fading_odds(self) -> Floats:
+        """(series,) the prior log odds that elasticities fade. Fast growth is catching up, and does not last."""
+        rate = ratio(self.change, self.elapsed) * self.positive[self.panel.series]
+        growth = means(rate, self.panel.series, self.count, self.elapsed * SIZE_MEMORY**self.age)
+        odds: Floats = FADE_POWER * np.log(np.clip(growth / FAST_GROWTH, 0.3, 4))
+        return odds
+
+    def steadied(self, steadiness: Floats) -> "Steps":
+        """With the drivers' changes discounted too, to a power: one for all series, or one for each.
+
+        At 1 an elasticity then holds at every level; at 0 it fades as the level rises.
+        """
+        power = np.broadcast_to(steadiness, self.count)[self.panel.series]
+        return replace(self, driver_change=self.driver_change * (self.discount**power)[:, None])
+
+    def lean(self, directions: Floats) -> Floats:
+        """The sign of each elasticity before any evidence: as declared, or else positive for a positive driver."""
+        return np.where(directions == 0, self.driver_scale.logged, directions)
+
+    def typical_rate(self, change: Floats) -> Floats:
+        """Each series' root mean square change per step."""
+        weights = self.elapsed * SIZE_MEMORY**self.age
+        return np.sqrt(means(ratio(change, self.elapsed) ** 2, self.panel.series, self.count, weights))
+
+
+def measure(panel: Panel) -> Steps:
+    series, target = panel.series, panel.target
+    positive = np.minimum.reduceat(target, panel.first_rows) > 0
+    size = means(np.abs(target), series, len(positive))
+    logged = positive[series]
+    level = np.log(target, out=ratio(target, size[series]), where=logged)
+    change = _unrounded(differences(panel, level))
+    below_last = np.minimum(level - change / 2 - level[panel.last_rows][series], 0)
+    discount = np.exp(SATURATION * below_last * logged)
+
+    scale = DriverScale.of(panel.drivers)
+    levels = scale.levels(panel.drivers)
+    driver_change = _unrounded(differences(panel, levels))
+    return Steps(panel, differences(panel, panel.time), positive, size, change, discount, scale, levels, driver_change)
+
+
+def _unrounded(change: Floats) -> Floats:
+    change[np.abs(change) < ROUNDING] = 0
+    return change

@@ -1,0 +1,57 @@
+"""The Bayesian average of the structural models, which collapses to a few numbers for each series."""
+
+import numpy as np
+
+from models.core.schema import Array, Floats, Frozen, Ints
+from models.methods.changes.distributed_lag import AT_ONCE, LAGS, lagged, pending_rate
+from models.methods.changes.model_grid import DEVIATION_DAMPING, SLOPE_DAMPING
+from models.methods.changes.pooled_regression import PooledRegression
+from models.methods.changes.rolling import Change
+from models.methods.changes.steps import Steps
+
+DAMPING = np.concatenate([SLOPE_DAMPING, DEVIATION_DAMPING])
+USUAL_SLOPE_KIND = 4  # for a slope that no filter has placed
+
+
+class Structure(Frozen):
+    amplitudes: Array
+    """(series, 9): h steps after its last row, a series' trend has added amplitude x (1 - persistence^h) for each."""
+    fading: Array
+    """(series, drivers, 3) elasticities that fade as the level rises: felt at once, a step late, and gradually."""
+    steady: Array
+    """(series, drivers, 3) the same for elasticities that hold."""
+
+    def blended(self, regression: PooledRegression, share: Floats) -> "Structure":
+        """With each series' `share` given over to a pooled regression."""
+        kept = 1 - share[:, None, None]
+        amplitudes, steady = self.amplitudes * kept[..., 0], self.steady * kept
+        amplitudes[:, USUAL_SLOPE_KIND] += share * regression.drift / (1 - DAMPING[USUAL_SLOPE_KIND])
+        steady[..., AT_ONCE] += share[:, None] * regression.elasticities
+        return Structure(amplitudes=amplitudes, fading=self.fading * kept, steady=steady)
+
+    def change(self, steps: Steps, share: Floats) -> Change:
+        """The predicted change, times each series' `share` in a blend."""
+        series, last_rows = steps.panel.series, steps.panel.last_rows
+        shape = (steps.count, steps.panel.drivers.shape[1], len(LAGS))
+        expected = (steps.count, len(DAMPING)), shape[:2], shape[:2]  # JSON keeps no dimension after an empty one
+        if (self.amplitudes.shape, self.fading.shape[:2], self.steady.shape[:2]) != expected:
+            raise ValueError("the structural model's arrays do not fit its history")
+        fading, steady = self.fading.reshape(shape), self.steady.reshape(shape)
+
+        # The filter's state is stored for the last row only. Earlier rows go on at the growth left by drivers.
+        total = fading.sum(axis=-1)[series] + steady.sum(axis=-1)[series] * steps.origin_discount[:, None]
+        amplitudes = np.zeros((len(series), len(DAMPING)))
+        unexplained = steps.mean_growth - (steps.driver_mean_growth * total).sum(axis=1)
+        amplitudes[:, USUAL_SLOPE_KIND] = unexplained / (1 - DAMPING[USUAL_SLOPE_KIND])
+        amplitudes[last_rows] = self.amplitudes
+        trends = (amplitudes * share[series, None])[..., None]
+
+        elasticities = np.concatenate([fading, steady], axis=-1) * share[:, None, None]
+        pending = (np.tile(pending_rate(steps), 2) * elasticities[series]).sum(axis=1).reshape(-1, 1, 2, len(LAGS))
+
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
+            effects = (moved @ elasticities[series[origin]]).reshape(*moved.shape[:2], 2, len(LAGS))
+            driven = lagged(effects, pending[origin], horizon)
+            return ((1 - DAMPING**horizon) @ trends[origin])[..., 0] + driven[..., 0], driven[..., 1]
+
+        return change

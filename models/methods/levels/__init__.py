@@ -1,0 +1,1 @@
+"""Methods that map the drivers' levels to the target's level."""

@@ -1,0 +1,62 @@
+"""The papers' form: one network from the drivers' levels to the target's level."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from models.core.progress import Progress
+from models.core.schema import Array, Floats, Ints
+from models.data.panel import Panel
+from models.methods.base import Fitted, Forecaster, Run
+from models.methods.levels.scaling import MinMax, canonical_order, row_by_row, scale_min_max
+from models.network.architecture import Network
+from models.network.fitting import Trace, fit_networks
+from models.network.settings import Activation
+from models.network.training_set import TrainingSet
+from models.spec import Recipe
+
+
+class LevelNetwork(Fitted):
+    kind: Literal["level-network"] = "level-network"
+    scaling: MinMax
+    activation: Activation
+    linear_path: bool
+    weights: Array
+    trace: Trace
+
+    def bind(self, history: Panel) -> Forecaster:
+        network = Network.holding(self.weights[None], history.drivers.shape[1], self.activation, self.linear_path)
+        layers = network.layers(self.weights[None])
+
+        def predict(drivers: Floats, groups: Ints) -> Floats:
+            return self.scaling.level(layers.predict(self.scaling.inputs(drivers))[0], groups)
+
+        return row_by_row(predict, network.inputs + network.hidden)
+
+    def traces(self) -> list[Trace]:
+        return [self.trace]
+
+
+def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[LevelNetwork]:
+    shape = recipe.network
+    assert isinstance(shape.hidden, int)
+    network = Network(runs[0].panel.drivers.shape[1], shape.hidden, shape.activation, shape.linear_path)
+    scalings, training_sets = [], []
+    for run in runs:
+        scaling, inputs, target = scale_min_max(run.panel, recipe)
+        by_time = recipe.training.validation == "latest"
+        rows = np.argsort(run.panel.time, kind="stable") if by_time else canonical_order(run.panel)
+        scalings.append(scaling)
+        training_sets.append(TrainingSet(inputs[rows], target[rows], run.seed))
+    networks = fit_networks(network, training_sets, recipe.optimiser, recipe.swarm, recipe.training, progress)
+    return [
+        LevelNetwork(
+            scaling=scaling,
+            activation=shape.activation,
+            linear_path=shape.linear_path,
+            weights=result.weights,
+            trace=result.trace,
+        )
+        for scaling, result in zip(scalings, networks, strict=True)
+    ]

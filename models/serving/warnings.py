@@ -1,0 +1,62 @@
+"""Warnings that a request reaches beyond what a model has seen or been tested on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.core.errors import Notice, listing
+from models.core.schema import Floats, Ints
+from models.core.table import Cell
+from models.data.cells import label_key
+from models.data.panel import Panel
+from models.evaluation.intervals import Calibration
+from models.stored.model import Model
+
+# As shares of the range seen. A model of changes expects its drivers to move on; one of levels does not.
+MARGINS = {"changes": 0.5, "levels": 0.1}
+
+
+class DriverRanges:
+    """Where each driver has been: in each series for a model of changes, in the whole table for one of levels."""
+
+    def __init__(self, model: Model, history: Panel) -> None:
+        self._by_group = model.card.form == "changes" and len(history.first_rows) > 1
+        starts = history.first_rows if self._by_group else history.first_rows[:1]
+        low, high = np.minimum.reduceat(history.drivers, starts), np.maximum.reduceat(history.drivers, starts)
+        self._middle = (low + high) / 2
+        self._reach = (0.5 + MARGINS[model.card.form]) * (high - low) + 1e-9 * np.abs(high)
+        self._names = history.driver_names
+
+    def check(self, drivers: Floats, group: Ints) -> list[Notice]:
+        middle, reach = (self._middle[group], self._reach[group]) if self._by_group else (self._middle, self._reach)
+        outside = np.abs(drivers - middle) > reach
+        if not np.count_nonzero(outside):
+            return []
+        names = listing(name for name, flag in zip(self._names, outside.any(axis=0).tolist(), strict=True) if flag)
+        return [Notice("driver_extrapolation", f"Far outside its history, so the answer is an extrapolation: {names}.")]
+
+
+def check_horizon(calibration: Calibration, steps: float) -> list[Notice]:
+    if steps <= max(1, calibration.horizon) + 0.5:
+        return []
+    message = (
+        f"This looks {steps:.0f} steps ahead, and the backtest reached {calibration.horizon:.0f}. "
+        "Beyond that the interval is an extrapolation."
+    )
+    return [Notice("horizon_extrapolation", message)]
+
+
+def check_level(calibration: Calibration, level: float) -> list[Notice]:
+    if calibration.errors * (1 - level) >= 1 - 1e-9:
+        return []
+    message = (
+        f"About {calibration.errors:.0f} independent errors are too few to show the {100 * level:g}% interval, "
+        "so it is widened by assuming that errors follow Student's t."
+    )
+    return [Notice("interval_assumed", message)]
+
+
+def check_constant(name: str, constant: Cell, cells: Sequence[Cell]) -> list[Notice]:
+    if all(cell is None or cell == constant or label_key(cell) == label_key(constant) for cell in cells):
+        return []
+    return [Notice("constant_changed", f"{name!r} was always {constant} in training, so changing it has no effect.")]

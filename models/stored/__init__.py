@@ -1,0 +1,1 @@
+"""A model as it is saved and exported."""

@@ -1,0 +1,92 @@
+"""A trained model as it is stored and exported: versioned JSON that holds all that a prediction needs."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import JsonValue
+
+from models.core.errors import Notice
+from models.core.schema import Array, Frozen, Name
+from models.core.table import Cell
+from models.data.correlations import Correlations
+from models.data.panel import Panel
+from models.data.timeline import Timeline
+from models.evaluation.intervals import Calibration
+from models.evaluation.metrics import Metrics
+from models.evaluation.scores import Evaluation, PredictedRow
+from models.evaluation.splits import SchemeName
+from models.explain.miv import Impact
+from models.methods.base import Member
+from models.methods.registry import AnyFitted
+from models.spec import Form, MethodName
+from models.transforms.bounds import Bounds
+
+
+class ModelCard(Frozen):
+    """What a model is, how it was made, and how well it did."""
+
+    method: MethodName
+    form: Form
+    target: Name
+    time: Name | None
+    group: Name | None
+    features: list[Name]
+    """The drivers that a prediction needs."""
+    n_rows: int
+    metrics: Metrics
+    """Out of sample and with true drivers, from the first of `evaluations`."""
+    evaluations: list[Evaluation]
+    """The one that the spec asked for comes first. The last also sets the intervals."""
+    members: list[Member]
+    impacts: list[Impact]
+    hidden: int | None
+    hidden_search: dict[int, float]
+    """Validation RMSE by number of hidden nodes, where that was searched."""
+    warnings: list[Notice]
+    spec: dict[str, JsonValue]
+    """Submit this with the same data to get the same model."""
+    settings: dict[str, JsonValue]
+    """Every setting that had an effect, defaults included."""
+    seed: int
+    data_sha256: str
+    swarmcast_version: str
+
+
+class History(Frozen):
+    """The training rows, by group and then time. Without time, only those that hold a column's extremes."""
+
+    target: Array
+    drivers: Array
+    time: Array
+    group: list[int]
+
+
+class Model(Frozen):
+    format: Literal["swarmcast-model"] = "swarmcast-model"
+    format_version: Literal[1] = 1
+    card: ModelCard
+    fitted: AnyFitted
+    calibration: Calibration
+    bounds: Bounds
+    timeline: Timeline | None
+    group_labels: list[Cell]
+    """By group number; `[null]` for a table of one series."""
+    history: History
+    unused_columns: list[Name]
+    """The dataset's other columns, which a request may carry."""
+    constants: dict[Name, Cell]
+    backtests: dict[SchemeName, list[PredictedRow]]
+    correlations: Correlations
+
+    def panel(self) -> Panel:
+        history, names = self.history, tuple(self.card.features)
+        drivers = history.drivers.reshape(len(history.target), len(names))
+        return Panel(history.target, drivers, history.time, np.array(history.group, dtype=np.intp), names)
+
+
+def dump_model(model: Model) -> bytes:
+    return model.model_dump_json().encode()
+
+
+def load_model(data: bytes) -> Model:
+    return Model.model_validate_json(data)
