@@ -1,25 +1,24 @@
-"""Filling a template. Every value is escaped but the charts, whose text matplotlib has escaped."""
+"""Filling a template. Every value is escaped but the charts, whose renderer has escaped their text."""
 
 import json
 import re
 from functools import cache
-from itertools import count
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from app.reports import formatting
-from app.reports.charts.canvas import Chart, to_svg
+from app.reports.charts.canvas import Chart
+from app.reports.charts.fluid import to_markup
 from app.services.provenance import SYNTHETIC
 
 
 def render_page(template: str, **context: object) -> str:
-    numbers = count()
+    return _environment().get_template(template).render(context, svg=_svg)
 
-    def svg(chart: Chart) -> Markup:
-        return Markup(to_svg(chart.figure, chart.title, number_in_page=next(numbers)))
 
-    return _environment().get_template(template).render(context, svg=svg)
+def _svg(chart: Chart) -> Markup:
+    return Markup(to_markup(chart.figure, chart.title, chart.least_width))
 
 
 def _with_code(message: str) -> Markup:

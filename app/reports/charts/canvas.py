@@ -1,4 +1,4 @@
-"""The look that all charts share, and their way out as SVG.
+"""The look that all charts share, and their way out as files.
 
 A point in a figure is a pixel on the page. Text stays text, so the reader's fonts draw Chinese. Margins come from
 counting letters, because a layout engine would cost more than the drawing.
@@ -11,12 +11,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
-from io import StringIO
+from io import BytesIO, StringIO
 from typing import Literal
 
 import matplotlib.style
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -34,6 +33,7 @@ Mark = Literal["line", "dashed", "dot", "ring", "band", "tick"]
 
 _STYLE = {
     "svg.fonttype": "none",
+    "svg.hashsalt": "swarmcast",
     "text.parse_math": False,
     "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
     "font.size": 12,
@@ -75,6 +75,8 @@ class Chart:
     keys: Sequence[Key] = ()
     note: str = ""
     """What was left out, or how a scale differs from the usual."""
+    least_width: float = 120
+    """On a page that leaves the plot area less than this, the chart scrolls sideways."""
 
 
 @contextmanager
@@ -110,22 +112,32 @@ def place(axes: Axes, cell: tuple[float, float, float, float], right: float = 16
     axes.set_position(tuple(box / np.tile(whole.size, 2)))
 
 
-def finish(axes: Axes, title: str, keys: Sequence[Key] = (), note: str = "", right: float = 16) -> Chart:
+def finish(
+    axes: Axes, title: str, keys: Sequence[Key] = (), note: str = "", right: float = 16, least_width: float = 120
+) -> Chart:
     figure = axes.figure
     assert isinstance(figure, Figure)
     place(axes, figure.bbox.bounds, right)
-    return Chart(figure, title, keys, note)
+    return Chart(figure, title, keys, note, least_width)
 
 
-def to_svg(figure: Figure, title: str, *, number_in_page: int | None = None) -> str:
-    """A file of its own, or an element whose ids differ from those of the page's other charts."""
-    inline, buffer = number_in_page is not None, StringIO()
-    with rc_context({"svg.hashsalt": str(number_in_page)}):
-        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+def to_svg(figure: Figure, title: str) -> str:
+    """A file of its own, of a fixed size. A page takes `fluid.to_markup` instead."""
+    buffer = StringIO()
+    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     # These patterns all begin with "<", which users' text no longer holds.
     body = buffer.getvalue().partition("<svg ")[2].partition(">")[2]
     body = re.sub(r'<g id="[^"]*"', "<g", body).replace("<use xlink:href=", "<use href=")
     width, height = (round(side) for side in figure.bbox.size)
-    own = "" if inline else f' xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
-    opening = f'<svg{own} viewBox="0 0 {width} {height}" role="img" aria-label="{escape(title)}">'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'role="img" aria-label="{escape(title)}">'
+    )
     return opening + re.sub(r"\s*\n\s*", " ", body).strip()
+
+
+def to_png(figure: Figure) -> bytes:
+    """At twice the figure's size, to stay sharp on a slide. The server's fonts draw the text."""
+    buffer = BytesIO()
+    figure.savefig(buffer, format="png", dpi=144, metadata={"Software": None})
+    return buffer.getvalue()

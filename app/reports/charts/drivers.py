@@ -55,4 +55,6 @@ def correlation_chart(correlations: Correlations) -> Chart | None:
     axes.grid(False)
     note = f"The {size} of {count - 1} drivers that are most correlated with the target." if size < count - 1 else ""
     overhang = LETTER_WIDTH * max(map(width_in_letters, names[-3:-1])) - 30
-    return finish(axes, "Pearson's r between columns", note=note, right=max(16, overhang))
+    return finish(
+        axes, "Pearson's r between columns", note=note, right=max(16, overhang), least_width=40 * max(size, 10)
+    )

@@ -18,6 +18,10 @@ def columns_for(panels: int) -> int:
     return {1: 1, 2: 2, 4: 2}.get(panels, 3 if panels <= 9 else 4)
 
 
+def panel_axes(columns: int) -> Axes:
+    return new_axes(columns, {1: 300, 2: 240, 3: 200}.get(columns, 140))
+
+
 def history_keys(series: Sequence[Series], held_out: str) -> list[Key]:
     keys = [Key("actual", INK)]
     if any(each.rolling for each in series):
@@ -32,7 +36,7 @@ def history_keys(series: Sequence[Series], held_out: str) -> list[Key]:
 
 
 def history_chart(series: Series, title: str, columns: int) -> Chart:
-    axes = new_axes(columns, {1: 300, 2: 240, 3: 200}.get(columns, 140))
+    axes = panel_axes(columns)
     weight = 1 if columns < 3 else 0.75
     for line in series.rolling:
         axes.plot(positions(line.time), floats(line.value), color=ROLLING, linewidth=1.1 * weight)
