@@ -10,8 +10,8 @@ from app.reports.charts.scales import amount_axis, floats, positions, time_axis
 from app.reports.formatting import fit_label, percent
 from app.reports.series import Line, by_group, largest_series, recent_history
 from app.services.provenance import provenance_of, with_unit
-from models.model import Model
 from models.serving.outlook import Forecast, ForecastRow
+from models.stored.model import Model
 
 MOST_SCENARIOS = 12
 MOST_BANDS = 4  # more than these hide each other

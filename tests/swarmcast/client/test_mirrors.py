@@ -1,10 +1,10 @@
 """The client cannot import the service's schemas, so these tests keep its own in step with them."""
 
 import pytest
+from models.comparing import comparison_result
 
 from app.api.schemas import datasets, jobs, models, predictions
 from models import fare_rule, spec
-from models.comparing import comparison_result
 from models.serving import outlook
 from swarmcast import client
 
