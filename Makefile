@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 SECRET := $(PYTHON) -c 'import secrets; print(secrets.token_hex(24))'
 
-.PHONY: help demo serve test lint bench up down
+.PHONY: help demo serve test lint client bench up down
 .DELETE_ON_ERROR:
 
 help:
@@ -24,6 +24,9 @@ lint: .venv/installed-dev ## check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+client: .venv/installed-dev ## write the client's types from the service's
+	$(BIN)/python -m scripts.client_schemas
 
 bench: .venv/installed-dev ## measure speed beside the peers
 	$(BIN)/python -m benchmarks

@@ -13,7 +13,7 @@ from app.api.routes import datasets, docs, examples, fares, forecast, jobs, mode
 from app.logs import configure_logging
 from app.settings import Settings
 
-_RESOURCES = (examples, uploads, datasets, jobs, models, predict, forecast, fares, operations, docs)
+RESOURCES = (examples, uploads, datasets, jobs, models, predict, forecast, fares, operations, docs)
 _SWITCH_SECONDS = 0.0005
 
 
@@ -37,7 +37,7 @@ def create_app(settings: Settings | None = None) -> Gate:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.backend = backend
-    for resource in _RESOURCES:
+    for resource in RESOURCES:
         app.include_router(resource.router)
     docs.mount_assets(app)
     return Gate(app, backend)
@@ -45,7 +45,7 @@ def create_app(settings: Settings | None = None) -> Gate:
 
 async def _leave_to_gate(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:  # the router names only one route's methods
-        routes = (route for resource in _RESOURCES for route in resource.router.routes)
+        routes = (route for resource in RESOURCES for route in resource.router.routes)
         path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
         methods = {method for route in routes if route.path_regex.match(path) for method in route.methods}
         error.headers = {"Allow": ", ".join(sorted(methods or {"GET"}))}

@@ -7,10 +7,10 @@ from swarmcast.client.errors import ServiceError as ServiceError
 from swarmcast.client.errors import SwarmcastError as SwarmcastError
 from swarmcast.client.errors import UnreachableError as UnreachableError
 from swarmcast.client.errors import WaitTimeoutError as WaitTimeoutError
-from swarmcast.client.replies.answers import FareAdjustment as FareAdjustment
-from swarmcast.client.replies.answers import Forecast as Forecast
-from swarmcast.client.replies.answers import Predictions as Predictions
-from swarmcast.client.replies.comparisons import Comparison as Comparison
-from swarmcast.client.replies.datasets import Dataset as Dataset
-from swarmcast.client.replies.jobs import Job as Job
-from swarmcast.client.replies.models import Model as Model
+from swarmcast.client.results import Comparison as Comparison
+from swarmcast.client.results import Dataset as Dataset
+from swarmcast.client.results import FareAdjustment as FareAdjustment
+from swarmcast.client.results import Forecast as Forecast
+from swarmcast.client.results import Job as Job
+from swarmcast.client.results import Model as Model
+from swarmcast.client.results import Predictions as Predictions

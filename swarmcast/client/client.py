@@ -14,11 +14,8 @@ from swarmcast.client.errors import ServiceError, UnreachableError
 from swarmcast.client.files import File
 from swarmcast.client.jobs import Jobs, Progress
 from swarmcast.client.models import ModelRef, Models, model_ref
-from swarmcast.client.replies.answers import FareAdjustment, Forecast, Predictions
-from swarmcast.client.replies.base import Health
-from swarmcast.client.replies.comparisons import Comparison
-from swarmcast.client.replies.models import Model
-from swarmcast.client.spec import FareRound, Outlook, Spec
+from swarmcast.client.results import Comparison, FareAdjustment, Forecast, Model, Predictions
+from swarmcast.client.schemas import FareRequest, ForecastRequest, JobRequest, Readiness
 from swarmcast.client.tables import Table, to_row
 
 
@@ -52,12 +49,12 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def health(self, *, wait: float = 0) -> Health:
+    def health(self, *, wait: float = 0) -> Readiness:
         """The state of a service that is ready for work. One that is still starting is given `wait` seconds."""
         deadline = time.monotonic() + wait
         while True:
             try:
-                return Health.model_validate(self._connection.get("/health/ready"))
+                return Readiness.model_validate(self._connection.get("/health/ready"))
             except (UnreachableError, ServiceError):
                 if time.monotonic() >= deadline:
                     raise
@@ -71,7 +68,7 @@ class Client:
         idempotency_key: str | None = None,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **spec: Unpack[Spec],
+        **spec: Unpack[JobRequest],
     ) -> Model:
         """Train a model and wait for it. With a `name`, it becomes that name's next version."""
         job = self.jobs.submit(dataset, name=name, idempotency_key=idempotency_key, **spec)
@@ -85,7 +82,7 @@ class Client:
         idempotency_key: str | None = None,
         timeout: float | None = None,
         progress: Progress | None = None,
-        **spec: Unpack[Spec],
+        **spec: Unpack[JobRequest],
     ) -> Comparison:
         """Rank `candidates`, or a `preset`'s line-up, on the same splits, and wait for the result."""
         job = self.jobs.submit(dataset, kind="compare", name=name, idempotency_key=idempotency_key, **spec)
@@ -101,14 +98,14 @@ class Client:
         """The same as a CSV file, in one request."""
         return predicting.send(self._connection, rows, reading, "csv", model=model_ref(model), level=level)
 
-    def forecast(self, model: ModelRef, **outlook: Unpack[Outlook]) -> Forecast:
+    def forecast(self, model: ModelRef, **outlook: Unpack[ForecastRequest]) -> Forecast:
         """Follow each scenario's path of drivers `until` a time, or for so many `rounds`."""
         return Forecast.model_validate_json(self._forecast(model, outlook, "json"))
 
-    def forecast_csv(self, model: ModelRef, **outlook: Unpack[Outlook]) -> bytes:
+    def forecast_csv(self, model: ModelRef, **outlook: Unpack[ForecastRequest]) -> bytes:
         return self._forecast(model, outlook, "csv")
 
-    def forecast_chart(self, model: ModelRef, **outlook: Unpack[Outlook]) -> bytes:
+    def forecast_chart(self, model: ModelRef, **outlook: Unpack[ForecastRequest]) -> bytes:
         """A fan chart, as SVG."""
         return self._forecast(model, outlook, "svg")
 
@@ -117,16 +114,15 @@ class Client:
         *,
         model: ModelRef | None = None,
         row: Mapping[str, Any] | None = None,
-        level: float | None = None,
-        **fare_round: Unpack[FareRound],
+        **fare_round: Unpack[FareRequest],
     ) -> FareAdjustment:
         """Apply a contract's formula in decimal arithmetic. With a `model` and a `row`, set its fare beside it."""
-        body = plain(given(**fare_round, model=None if model is None else model_ref(model), level=level))
+        body = plain(given(**fare_round, model=None if model is None else model_ref(model)))
         if row is not None:
             body["row"] = to_row(row)
         reply = self._connection.send("POST", "/fare-adjustments", repeatable=True, body=body)
         return FareAdjustment.model_validate(json.loads(reply, parse_float=Decimal))
 
-    def _forecast(self, model: ModelRef, outlook: Outlook, format: str) -> bytes:
+    def _forecast(self, model: ModelRef, outlook: ForecastRequest, format: str) -> bytes:
         body = plain(given(model=model_ref(model), **outlook))
         return self._connection.send("POST", "/forecast", repeatable=True, body=body, query={"format": format})

@@ -7,8 +7,9 @@ from typing import Any
 from swarmcast.client.connection import Connection, path_of
 from swarmcast.client.encoding import given, plain
 from swarmcast.client.files import File, name_of, read_file
-from swarmcast.client.replies.base import Cell
-from swarmcast.client.replies.datasets import Dataset, Example, ExampleDataset, Reading
+from swarmcast.client.reply import Cell
+from swarmcast.client.results import Dataset, ExampleDataset
+from swarmcast.client.schemas import DryRun, ExampleView
 from swarmcast.client.tables import Table, to_rows
 
 DatasetRef = Dataset | str
@@ -32,12 +33,12 @@ class Datasets:
             raise TypeError("For a dry run, call client.datasets.preview.")
         return Dataset.model_validate_json(self._send_table(data, name, reading, reuse=reuse))
 
-    def preview(self, data: File | Table, **reading: Any) -> Reading:
+    def preview(self, data: File | Table, **reading: Any) -> DryRun:
         """How `upload` would read a table. Nothing is stored."""
-        return Reading.model_validate_json(self._send_table(data, None, reading, dry_run=True))
+        return DryRun.model_validate_json(self._send_table(data, None, reading, dry_run=True))
 
-    def examples(self) -> list[Example]:
-        return [Example.model_validate(item) for item in self._connection.get("/examples")["items"]]
+    def examples(self) -> list[ExampleView]:
+        return [ExampleView.model_validate(item) for item in self._connection.get("/examples")["items"]]
 
     def load_example(self, name: str) -> ExampleDataset:
         reply = self._connection.send("POST", path_of("example", name), repeatable=True)

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from swarmcast.client.errors import SwarmcastError
+from swarmcast.client.schemas import DatasetView, ModelSummary
 
 
 def scalar(value: Any) -> Any:
@@ -34,6 +35,8 @@ def scalar(value: Any) -> Any:
 
 def plain(value: Any, where: str = "") -> Any:
     """Settings, ready for `dump`. NaN is refused here, because a null would quietly mean "not set"."""
+    if isinstance(value, DatasetView | ModelSummary):
+        return value.id
     if isinstance(value, Iterable) and hasattr(value, "items"):  # a mapping, or a pandas Series by time
         return {str(scalar(key)): plain(inner, f"{where}.{key}") for key, inner in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from swarmcast.client.replies.jobs import Job
+from swarmcast.client.results import Job
 
 
 class SwarmcastError(Exception):

@@ -10,10 +10,8 @@ from swarmcast.client.connection import Connection, path_of
 from swarmcast.client.datasets import DatasetRef, dataset_ref
 from swarmcast.client.encoding import given, plain
 from swarmcast.client.errors import JobFailedError, SwarmcastError, WaitTimeoutError
-from swarmcast.client.replies.comparisons import Comparison
-from swarmcast.client.replies.jobs import Job, Status
-from swarmcast.client.replies.models import Model
-from swarmcast.client.spec import Spec
+from swarmcast.client.results import Comparison, Job, Model
+from swarmcast.client.schemas import JobRequest
 
 JobRef = Job | str
 """A job, its id, or a name, which means the newest of that name."""
@@ -36,7 +34,7 @@ class Jobs:
         kind: Literal["train", "compare"] = "train",
         name: str | None = None,
         idempotency_key: str | None = None,
-        **spec: Unpack[Spec],
+        **spec: Unpack[JobRequest],
     ) -> Job:
         """Queue a job and return at once. A key is made up if none is given, so a retry never queues a second job."""
         key = secrets.token_hex(16) if idempotency_key is None else idempotency_key
@@ -93,7 +91,7 @@ class Jobs:
         """Forget a job that has ended. Its model stays."""
         self._connection.send("DELETE", _path(job), repeatable=False)
 
-    def list(self, *, status: Status | None = None, name: str | None = None, limit: int | None = None) -> Iterator[Job]:
+    def list(self, *, status: str | None = None, name: str | None = None, limit: int | None = None) -> Iterator[Job]:
         """Newest first."""
         items = self._connection.pages("/jobs", page_size=100, limit=limit, status=status, name=name)
         return map(Job.model_validate, items)

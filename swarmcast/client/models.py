@@ -6,7 +6,8 @@ from typing import Any
 from swarmcast.client.connection import Connection, path_of
 from swarmcast.client.encoding import plain
 from swarmcast.client.files import File, read_file
-from swarmcast.client.replies.models import Model, ModelSummary
+from swarmcast.client.results import Model
+from swarmcast.client.schemas import ModelSummary
 
 ModelRef = ModelSummary | str
 """A model, its id, a name, or `name@3` for one version."""

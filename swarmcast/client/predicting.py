@@ -9,7 +9,7 @@ from swarmcast.client.connection import Connection
 from swarmcast.client.encoding import given, plain
 from swarmcast.client.errors import ServiceError
 from swarmcast.client.files import File, read_file
-from swarmcast.client.replies.answers import Predictions
+from swarmcast.client.results import Predictions
 from swarmcast.client.tables import Columns, Row, Table, shape
 
 # Well inside the service's limits on a request's rows and bytes.

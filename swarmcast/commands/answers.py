@@ -16,7 +16,7 @@ from swarmcast.commands.files import (
     reading_options,
     refuse_overwriting,
 )
-from swarmcast.commands.parsing import Document, parse_row, parse_scenario, parse_value, read_document
+from swarmcast.commands.parsing import Document, apply_settings, parse_row, parse_scenario, parse_value, read_document
 from swarmcast.commands.running import options, with_client
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def predict(
     swarmcast predict cars plans.csv --csv answers.csv
     swarmcast predict fares --row year=2026,cpi=150,subsidy=550
     """
-    from swarmcast.client.replies.datasets import Example
+    from swarmcast.client.schemas import ExampleView
     from swarmcast.terminal.answers import show_predictions
 
     if (source is None) == (not rows):
@@ -68,7 +68,7 @@ def predict(
     how = reading_options(reading)
     found = list(map(parse_row, rows)) if source is None else find_table(client, source, how)
     table = found.read_bytes() if isinstance(found, Path) else found  # read once, as it may be a pipe
-    table = table.predict_rows if isinstance(table, Example) else table
+    table = table.predict_rows if isinstance(table, ExampleView) else table
     predictions = client.predict(model, table, level=level, **how)
     show_predictions(screen, predictions, with_rows=csv is None)
     if csv:
@@ -77,7 +77,7 @@ def predict(
 
 @click.command(short_help="Forecast to a date, under named scenarios.")
 @click.argument("model")
-@click.option("--until", metavar="TIME", help="The last year, round or date.")
+@click.option("--until", type=parse_value, metavar="TIME", help="The last year, round or date.")
 @click.option("--rounds", type=int, metavar="N", help="Instead of --until: so many steps ahead.")
 @click.option(
     "--scenario",
@@ -91,6 +91,7 @@ def predict(
 @click.option("--group", "groups", multiple=True, metavar="LABEL", help="Only this series. May be repeated.")
 @click.option("--drivers", "with_drivers", is_flag=True, help="Show the drivers' values too.")
 @click.option("--chart", type=OutputFile(), help="Write a fan chart here, as SVG.")
+@click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Any field of the request: level=0.9.")
 @_answer_options
 @with_client
 def forecast(
@@ -99,6 +100,7 @@ def forecast(
     model: str,
     plans: tuple[tuple[str, str], ...],
     scenarios_file: Path | None,
+    settings: tuple[str, ...],
     with_drivers: bool,
     chart: Path | None,
     csv: Path | None,
@@ -112,22 +114,27 @@ def forecast(
     """
     from swarmcast.terminal.answers import show_forecast
 
-    if (outlook["until"] is None) == (outlook["rounds"] is None):
-        raise click.UsageError("Say how far to go, with either --until or --rounds.")
     refuse_overwriting([scenarios_file], csv, chart)
     if is_dash(csv) or is_dash(chart):
         screen.give_way()
-    outlook.update(
-        until=outlook["until"] and parse_value(outlook["until"]),
-        groups=outlook["groups"] or None,
-        scenarios=_scenarios(plans, scenarios_file),
-    )
+    outlook = _request(outlook | {"scenarios": _scenarios(plans, scenarios_file)}, settings)
     result = client.forecast(model, **outlook)
     show_forecast(screen, result, with_rows=csv is None, with_drivers=with_drivers)
     if csv:
         screen.save(csv, client.forecast_csv(result.model_id, **outlook))
     if chart:
         screen.save(chart, client.forecast_chart(result.model_id, **outlook))
+
+
+def _request(flags: Document, settings: tuple[str, ...]) -> Document:
+    """Each option that was given is the request's field of the same name."""
+    given = {field: value for field, value in flags.items() if value is not False and value not in (None, ())}
+    request = apply_settings(given, settings)
+    if ("until" in request) == ("rounds" in request):
+        raise click.UsageError("Say how far to go, with either --until or --rounds.")
+    if foreign := request.keys() & {"self", "model", "format"}:
+        raise click.UsageError(f"{min(foreign)!r} is not a setting; the command's own arguments give it.")
+    return request
 
 
 def _scenarios(plans: tuple[tuple[str, str], ...], file: Path | None) -> Document:

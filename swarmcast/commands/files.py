@@ -14,7 +14,7 @@ from swarmcast.commands.parsing import split_list, split_pair
 
 if TYPE_CHECKING:
     from swarmcast.client import Client
-    from swarmcast.client.replies.datasets import Example
+    from swarmcast.client.schemas import ExampleView
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -63,7 +63,7 @@ def reading_options(pairs: Iterable[str]) -> dict[str, Any]:
     return {name: split_list([value]) if name == "text_columns" else value for name, value in options.items()}
 
 
-def find_table(client: Client, source: str, reading: dict[str, Any]) -> Path | bytes | Example:
+def find_table(client: Client, source: str, reading: dict[str, Any]) -> Path | bytes | ExampleView:
     """A file, the standard input, or else the example of that name."""
     if is_dash(source):
         return sys.stdin.buffer.read()

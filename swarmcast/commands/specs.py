@@ -58,7 +58,7 @@ def build_spec(
 
 def open_dataset(client: Client, screen: Screen, source: str, reading: Document, spec: Document) -> Dataset:
     """Store the table if need be. An example fills in the columns that `spec` leaves out."""
-    from swarmcast.client.replies.datasets import Example
+    from swarmcast.client.schemas import ExampleView
     from swarmcast.terminal.datasets import note_dataset
 
     dataset: Dataset
@@ -67,7 +67,7 @@ def open_dataset(client: Client, screen: Screen, source: str, reading: Document,
         if reading:
             raise click.UsageError("--read applies only to a file.")
         dataset = client.datasets.get(stored["name"] or stored["id"])
-    elif isinstance(table := find_table(client, source, reading), Example):
+    elif isinstance(table := find_table(client, source, reading), ExampleView):
         dataset = client.load_example(table.name)
         spec.update({field: table.spec[field] for field in _COLUMN_FIELDS if field in table.spec and field not in spec})
     else:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from swarmcast.client import Client, Model
-from swarmcast.client.replies.datasets import Example
+from swarmcast.client.schemas import ExampleView
 from swarmcast.terminal.answers import show_forecast, show_predictions
 from swarmcast.terminal.models import show_model
 from swarmcast.terminal.progress import watching
@@ -39,7 +39,7 @@ def _predict_fares(client: Client, screen: Screen) -> None:
     show_predictions(screen, client.predict(model, example.predict_rows), beside={"subsidy": subsidies})
 
 
-def _train(client: Client, screen: Screen, table: str, method: str, name: str) -> tuple[Example, Model]:
+def _train(client: Client, screen: Screen, table: str, method: str, name: str) -> tuple[ExampleView, Model]:
     dataset = client.load_example(table)
     example = dataset.example
     target = example.spec["target"]

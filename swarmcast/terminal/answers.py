@@ -1,11 +1,14 @@
 from collections.abc import Mapping, Sequence
 
 from swarmcast.client import Forecast, Predictions
-from swarmcast.client.replies.answers import Answer, ForecastRow, Prediction
+from swarmcast.client.reply import Reply
+from swarmcast.client.schemas import ForecastRow, Prediction
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import figures
 
 Column = tuple[str, Sequence[object]]
+Estimates = Sequence[Reply]
+"""Rows that have a value, its interval, and perhaps a time and a group."""
 
 SIDE_BY_SIDE = 3
 """More scenarios than this would not fit across a terminal."""
@@ -39,12 +42,17 @@ def show_forecast(screen: Screen, result: Forecast, *, with_rows: bool = True, w
                 screen.table([*keys, *_values(rows), *(_drivers(rows) if with_drivers else [])], left=range(len(keys)))
             if with_drivers:
                 screen.line("* projected, as the scenario has no plan for it")
+        for part in ("totals", "differences") if with_rows else ():
+            for name, estimates in (getattr(result, part, None) or {}).items():
+                screen.heading(f"{name}: {part}")
+                keys = _keys(estimates)
+                screen.table([*keys, *_values(estimates)], left=range(len(keys)))
 
     screen.result(result, draw)
     screen.warn(result.warnings)
 
 
-def _draw_source(screen: Screen, answer: Answer) -> None:
+def _draw_source(screen: Screen, answer: Predictions | Forecast) -> None:
     model = f"{answer.model_name}@{answer.model_version}" if answer.model_name else answer.model_id
     screen.line(f"From {model}, with {100 * answer.level:g}% intervals.")
 
@@ -59,12 +67,12 @@ def _draw_side_by_side(screen: Screen, result: Forecast) -> None:
     screen.table([*keys, *columns], left=range(len(keys) + len(columns)))
 
 
-def _keys(rows: Sequence[Prediction]) -> list[Column]:
-    columns = [(name, [getattr(row, name) for row in rows]) for name in ("group", "time")]
+def _keys(rows: Estimates) -> list[Column]:
+    columns = [(name, [getattr(row, name, None) for row in rows]) for name in ("group", "time")]
     return [(name, cells) for name, cells in columns if any(cell is not None for cell in cells)]
 
 
-def _values(rows: Sequence[Prediction]) -> list[Column]:
+def _values(rows: Estimates) -> list[Column]:
     names = ("value", "lower", "upper")
     shown = figures(getattr(row, name) for row in rows for name in names)
     return [(name, shown[position :: len(names)]) for position, name in enumerate(names)]

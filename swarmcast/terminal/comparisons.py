@@ -1,5 +1,5 @@
 from swarmcast.client import Comparison
-from swarmcast.client.replies.comparisons import Ranking
+from swarmcast.client.schemas import Ranking
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import error_figures
 

@@ -2,8 +2,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from swarmcast.client import Dataset
-from swarmcast.client.replies.base import Cell
-from swarmcast.client.replies.datasets import Example
+from swarmcast.client.reply import Cell
+from swarmcast.client.schemas import ExampleView
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import counted, moment
 
@@ -16,7 +16,7 @@ DATASET_COLUMNS: dict[str, Callable[[Dataset], object]] = {
     "columns": lambda dataset: len(dataset.columns),
     "created": lambda dataset: moment(dataset.created_at),
 }
-EXAMPLE_COLUMNS: dict[str, Callable[[Example], object]] = {
+EXAMPLE_COLUMNS: dict[str, Callable[[ExampleView], object]] = {
     "name": lambda example: example.name,
     "target": lambda example: example.spec["target"],
     "title": lambda example: example.title,
@@ -43,7 +43,7 @@ def show_dataset(screen: Screen, dataset: Dataset, rows: Iterable[dict[str, Cell
 
 
 def _describe(dataset: Dataset) -> str:
-    how = dataset.how or {}
+    how = dataset.how.model_dump() if dataset.how else {}
     facts = [counted(dataset.n_rows, "row"), counted(len(dataset.columns), "column")]
     if len(how.get("sheets", ())) > 1:
         facts.append(f"from the sheet {how['sheet']!r}")

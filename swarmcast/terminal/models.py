@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from swarmcast.client import Model
-from swarmcast.client.replies.models import Evaluation, ModelSummary
+from swarmcast.client.schemas import Evaluation, ModelSummary
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import counted, error_figures, figures, moment
 

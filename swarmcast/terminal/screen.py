@@ -16,7 +16,8 @@ from rich.console import Console
 from rich.text import Text
 
 from swarmcast.client import SwarmcastError
-from swarmcast.client.replies.base import Notice, Reply
+from swarmcast.client.reply import Reply
+from swarmcast.client.schemas import Notice
 from swarmcast.terminal.text import inert, label
 
 _Item = TypeVar("_Item", bound=Reply)

@@ -1,1 +1,0 @@
-"""The service's replies as typed, frozen objects."""

@@ -1,0 +1,453 @@
+"""The service's replies and requests. `python -m scripts.client_schemas` writes this file: do not edit it."""
+
+# ruff: noqa
+# fmt: off
+# mypy: disable-error-code="assignment"
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Required, TypedDict
+
+from swarmcast.client.reply import Reply
+
+
+class ExampleView(Reply):
+    name: str
+    title: str
+    source: str
+    units: dict[str, str]
+    synthetic: bool
+    spec: dict[str, Any]
+    predict_rows: list[dict[str, int | float | str | None]]
+
+
+class Heading(Reply):
+    name: str
+    type: str
+
+
+class SkippedRows(Reply):
+    first: int
+    last: int
+    reason: str
+
+
+class HowRead(Reply):
+    format: str
+    sheet: str | None = None
+    sheets: list[str] = []
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str
+    day_first: bool | None = None
+    header_row: int | None = None
+    header_rows: int
+    n_skipped_rows: int
+    skipped_rows: list[SkippedRows] = []
+    reshaping: list[str] = []
+
+
+class Notice(Reply):
+    code: str
+    message: str
+
+
+class DatasetView(Reply):
+    id: str
+    name: str | None
+    sha256: str
+    n_rows: int
+    columns: list[Heading]
+    how: HowRead | None
+    warnings: list[Notice]
+    created_at: datetime
+
+
+class NewDataset(DatasetView):
+    preview: list[dict[str, int | float | str | None]]
+
+
+class LoadedExample(NewDataset):
+    example: ExampleView
+
+
+class DryRun(NewDataset):
+    id: None = None
+    created_at: None = None
+
+
+class JobError(Reply):
+    code: str
+    message: str
+    rows: list[int]
+    columns: list[str]
+
+
+class JobView(Reply):
+    id: str
+    kind: str
+    name: str | None
+    dataset_id: str | None
+    status: str
+    phase: str | None
+    progress: float
+    attempt: int
+    model_id: str | None
+    error: JobError | None
+    warnings: list[Notice]
+    spec: dict[str, Any]
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class Spread(Reply):
+    median: float
+    p10: float
+    p90: float
+    minimum: float
+    maximum: float
+    deviation: float
+
+
+class Agreement(Reply):
+    n: int
+    bias: float
+    deviation: float
+    lower: float
+    upper: float
+    outside: int
+    can_fall_outside: bool
+
+
+class DriverVote(Reply):
+    driver: str
+    miv: float
+    share: float
+    kept_share: float
+
+
+class Standing(Reply):
+    rank: int
+    label: str
+    method: str
+    settings: dict[str, Any]
+    repeats: int
+    failures: int
+    metrics: dict[str, Spread | None]
+    scores: list[float | None]
+    seconds: float
+    evaluations: int
+    hidden: int | None
+    predicted: list[float | None]
+    errors: list[float | None]
+    agreement: Agreement | None
+    search_curve: list[float] | None
+    training_curve: list[float] | None
+    drivers: list[DriverVote]
+
+
+class Margin(Reply):
+    leader: str
+    runner_up: str
+    margin: float
+    noise: float | None
+    exceeds_noise: bool
+
+
+class Metrics(Reply):
+    n: int
+    mse: float | None = None
+    rmse: float | None = None
+    mae: float | None = None
+    mape: float | None = None
+    r2: float | None = None
+    pearson_r2: float | None = None
+    undefined: dict[str, str]
+
+
+class ScoredRow(Reply):
+    row: int
+    time: int | float | str | None
+    group: int | float | str | None
+    split: int
+    horizon: int | None
+    actual: float
+
+
+class Ranking(Reply):
+    title: str
+    scheme: str
+    description: str
+    metric: str
+    candidates: list[Standing]
+    lead: Margin | None
+    baselines: dict[str, Metrics]
+    rows: list[ScoredRow]
+
+
+class Pair(Reply):
+    first: str
+    second: str
+    r: float
+
+
+class Correlations(Reply):
+    names: list[str]
+    matrix: list[list[float | None]]
+    threshold: float
+    strong_pairs: list[Pair]
+
+
+class Comparison(Ranking):
+    studies: list[Ranking]
+    target: str
+    time: str | None
+    group: str | None
+    correlations: Correlations
+    warnings: list[Notice]
+    spec: dict[str, Any]
+    seed: int
+    data_sha256: str
+    swarmcast_version: str
+
+
+class Scores(Reply):
+    true_drivers: Metrics
+    projected_drivers: Metrics | None
+
+
+class HorizonErrors(Reply):
+    horizon: int
+    n: int
+    true_drivers: float | None
+    projected_drivers: float | None
+    baselines: dict[str, float | None]
+
+
+class SplitFit(Reply):
+    rows: int
+    features: list[str]
+    hidden: int | None
+
+
+class Evaluation(Scores):
+    scheme: str
+    description: str
+    metric: str
+    baselines: dict[str, Scores]
+    by_horizon: list[HorizonErrors]
+    fits: list[SplitFit]
+    agreement: Agreement | None
+
+
+class Member(Reply):
+    name: str
+    weight: float
+
+
+class Impact(Reply):
+    driver: str
+    miv: float
+    share: float
+    used: bool
+    kept_share: float
+    fits: int
+
+
+class ModelCard(Reply):
+    method: str
+    form: str
+    target: str
+    time: str | None
+    group: str | None
+    features: list[str]
+    n_rows: int
+    metrics: Metrics
+    evaluations: list[Evaluation]
+    members: list[Member]
+    impacts: list[Impact]
+    hidden: int | None
+    hidden_search: dict[int, float]
+    warnings: list[Notice]
+    spec: dict[str, Any]
+    settings: dict[str, Any]
+    seed: int
+    data_sha256: str
+    swarmcast_version: str
+
+
+class ModelSummary(Reply):
+    id: str
+    name: str | None
+    version: int | None
+    current: bool
+    pinned: bool
+    method: str
+    target: str
+    job_id: str | None
+    dataset_id: str | None
+    created_at: datetime
+
+
+class ModelView(ModelCard, ModelSummary):
+    pass
+
+
+class Answer(Reply):
+    model_id: str
+    model_name: str | None
+    model_version: int | None
+
+
+class Prediction(Reply):
+    time: int | float | str | None = None
+    group: int | float | str | None = None
+    value: float
+    lower: float
+    upper: float
+
+
+class PredictedRows(Answer):
+    level: float
+    predictions: list[Prediction]
+    warnings: list[Notice]
+
+
+class PredictionColumns(Reply):
+    time: list[int | float | str | None] = []
+    group: list[int | float | str | None] = []
+    value: list[float]
+    lower: list[float]
+    upper: list[float]
+
+
+class PredictedColumns(Answer):
+    level: float
+    columns: PredictionColumns
+    warnings: list[Notice]
+
+
+class ForecastRow(Reply):
+    time: int | float | str | None
+    group: int | float | str | None = None
+    value: float
+    lower: float
+    upper: float
+    drivers: dict[str, float]
+    driver_sources: dict[str, str]
+
+
+class Forecast(Reply):
+    level: float
+    scenarios: dict[str, list[ForecastRow]]
+    warnings: list[Notice]
+
+
+class ForecastReply(Forecast, Answer):
+    pass
+
+
+class Term(Reply):
+    index: str
+    weight: Decimal
+    change_pct: Decimal
+    contribution_pct: Decimal
+
+
+class FareAdjustment(Reply):
+    terms: list[Term]
+    constant_pct: Decimal
+    formula_pct: Decimal
+    allowed_pct: Decimal
+    applied_pct: Decimal
+    limited_by: str | None
+    carried_pct: Decimal
+    new_fare: Decimal
+
+
+class CrossCheck(Answer):
+    level: float
+    value: float
+    lower: float
+    upper: float
+    gap: float
+    gap_pct: float
+    formula_inside_interval: bool
+    warnings: list[Notice]
+
+
+class FareReply(FareAdjustment):
+    model: CrossCheck | None
+
+
+class Readiness(Reply):
+    ready: bool
+    database: bool
+    broker: bool
+    workers: int | None
+    warnings: list[Notice]
+
+
+class JoinRequest(TypedDict, total=False):
+    on: Required[Sequence[Any]]
+    how: str | None
+    rename_left: Mapping[Any, Any] | None
+    rename_right: Mapping[Any, Any] | None
+    left: Required[str]
+    right: Required[str]
+
+
+class AppendRequest(TypedDict, total=False):
+    rename: Mapping[Any, Any] | None
+    repeated: str | None
+    datasets: Required[Sequence[Any]]
+    rows: Sequence[Any] | None
+
+
+class JobRequest(TypedDict, total=False):
+    method: str | None
+    preset: str | None
+    form: str | None
+    network: Mapping[Any, Any] | None
+    swarm: Mapping[Any, Any] | None
+    training: Mapping[Any, Any] | None
+    changes: Mapping[Any, Any] | None
+    miv: Mapping[Any, Any] | None
+    svr: Mapping[Any, Any] | None
+    gompertz: Mapping[Any, Any] | None
+    rule: Mapping[Any, Any] | None
+    indices: str | None
+    effects: Mapping[Any, Any] | None
+    floor: float | None
+    ceiling: float | None
+    target: Required[str]
+    time: str | None
+    group: str | None
+    features: Sequence[Any] | None
+    filter: Mapping[Any, Any] | None
+    holdout: int | None
+    folds: int | None
+    seed: int | None
+    candidates: Sequence[Any] | None
+    repeats: int | None
+
+
+class ForecastRequest(TypedDict, total=False):
+    until: int | float | str | date | None
+    rounds: int | None
+    scenarios: Mapping[Any, Any] | None
+    groups: Sequence[Any] | None
+    level: float | None
+
+
+class FareRequest(TypedDict, total=False):
+    rule: Required[Mapping[Any, Any]]
+    fare: Required[Decimal | float | str]
+    changes_pct: Required[Mapping[Any, Any]]
+    carried_pct: Decimal | float | str | None
+    cap_pct: Decimal | float | str | None
+    floor_pct: Decimal | float | str | None
+    granted_pct: Decimal | float | str | None
+    level: float | None
