@@ -8,8 +8,7 @@ import json
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +20,11 @@ from app.tables.reading import read_file
 from app.tables.rows import read_rows
 from benchmarks.peers import peer_python
 from examples import EXAMPLES
-from models.core.progress import no_progress
-from models.evaluation.selection import learn
 from models.jobs.plan import TrainingPlan, validate
 from models.jobs.training import train
-from models.methods.base import Run
+from models.methods.base import Method, Run, no_drivers
 from models.methods.changes import auto_forecast
-from models.methods.changes.auto_forecast import Parts
-from models.methods.registry import Method
+from models.pipeline.fitting import Pipeline
 from models.serving.prediction import Predictor
 from models.spec import Recipe, Spec
 
@@ -37,14 +33,24 @@ HORIZON = 3
 CUTS = 2
 MAPE_FLOOR = 0.005  # so that one lucky hit cannot carry a geometric mean
 METHODS = ("auto", "pso-bp", "naive", "drift", "last-change")
+AUTO = auto_forecast.method("pso")
+
+
+def with_network_share(share: float) -> Method:
+    def fit(*arguments: object) -> list[auto_forecast.AutoForecast]:
+        blends = AUTO.fit(*arguments)
+        return [each.model_copy(update={"network_share": np.full_like(each.network_share, share)}) for each in blends]
+
+    return replace(AUTO, fit=fit)
+
+
 ABLATIONS = {
-    "no swarm start": ({}, Parts(swarm=False)),
-    "no hidden layer": ({"network": {"hidden": 0}}, Parts()),
-    "no pooling": ({"changes": {"pooling": False}}, Parts()),
-    "no network": ({}, Parts(network=False)),
-    "no trend models": ({}, Parts(trend_models=False)),
-    "no elasticity models": ({}, Parts(elasticity_models=False)),
-    "the network alone": ({}, Parts(trend_models=False, elasticity_models=False)),
+    "no swarm start": ({}, auto_forecast.method(None)),
+    "no hidden layer": ({"network": {"hidden": 0}}, AUTO),
+    "no pooling": ({"changes": {"pooling": False}}, AUTO),
+    "no drivers": ({}, replace(AUTO, drivers=no_drivers)),
+    "no network": ({}, with_network_share(0)),
+    "the network alone": ({}, with_network_share(1)),
 }
 
 
@@ -103,13 +109,12 @@ def served(cut: Cut, method: str) -> tuple[np.ndarray, np.ndarray]:
     return answer.value, (answer.lower <= actual) & (actual <= answer.upper)
 
 
-def ablated(cut: Cut, settings: dict, parts: Parts) -> np.ndarray:
+def ablated(cut: Cut, settings: dict, method: Method) -> np.ndarray:
     plan = cut.validate()
     dataset = plan.dataset
     recipe = Recipe.model_validate({**plan.recipe.model_dump(exclude_unset=True), **settings})
-    method = Method(partial(auto_forecast.fit, parts=parts))
-    (result,) = learn([Run(dataset.training(), 0)], recipe, no_progress, timed=True, method=method)
-    group = [dataset.group_labels.index(row.get(dataset.group)) for rows in cut.future for row in rows]
+    (result,) = replace(Pipeline.of(recipe), method=method).fit([Run(dataset.training(), 0)])
+    group = [dataset.panel.group_labels.index(row.get(dataset.group)) for rows in cut.future for row in rows]
     drivers = np.array([cut.column(cut.future, name) for name in dataset.panel.driver_names]).T
     return result.predict(np.array(group), dataset.timeline.steps(cut.column(cut.future, "year")), drivers)
 

@@ -4,12 +4,14 @@ A field that the user left out is absent from `model_fields_set`, and takes the 
 Serialise a spec with `exclude_unset=True` to keep that difference.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field, StrictBool, StrictInt
 
 from models.core.fare_rule import FareRule
-from models.core.schema import Count, Frozen, Name, Number
+from models.core.schema import Count, Floats, Frozen, Name, Number
 from models.network.settings import NetworkSettings, TrainingSettings
 from models.swarm.settings import SwarmSettings
 
@@ -88,31 +90,14 @@ class Recipe(Frozen):
     """No prediction or interval goes above this."""
 
     @property
-    def family(self) -> str:
-        """The method less its screening and its swarm: `bp` for `miv-ssa-bp`."""
-        return "bp" if self.method.endswith("bp") else self.method.removeprefix("miv-")
-
-    @property
-    def screens(self) -> bool:
-        return self.method.startswith("miv-")
-
-    @property
     def formula_columns(self) -> list[str]:
         """The columns that a rule or a curve names."""
         names = (*(self.rule.weights if self.rule else ()), self.gompertz.income, self.gompertz.population)
         return [name for name in names if name]
 
-    @property
-    def is_random(self) -> bool:
-        return self.family in ("auto", "bp")
-
-    @property
-    def optimiser(self) -> str | None:
-        """The swarm that chooses a network's starting weights; plain `bp` has none."""
-        if self.method == "auto":
-            return "pso"
-        swarm, separator, _ = self.method.removeprefix("miv-").partition("-bp")
-        return swarm if separator else None
+    def directions(self, drivers: Sequence[str]) -> Floats:
+        """For each driver: 1 or -1 where its effect is declared, else 0."""
+        return np.array([{"+": 1.0, "-": -1.0, None: 0.0}[self.effects.get(name)] for name in drivers])
 
 
 class Candidate(Recipe):

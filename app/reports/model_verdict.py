@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
 from app.reports.verdict import Finding, Verdict, is_tie
 from models.evaluation.scores import Evaluation
-from models.explain.miv import Impact
+from models.pipeline.miv import Impact
 from models.stored.model import Model, ModelCard
 
 TEST_NAMES = {"holdout": "holdout", "rolling": "rolling backtest", "folds": "cross-validation"}

@@ -11,11 +11,12 @@ from models.core.table import Cell, Column, Table
 from models.data.cells import LARGEST, label_key
 from models.data.columns import choose_drivers, find_time, numbers_of, numeric_column
 from models.data.panel import Panel
-from models.data.paths import SLACK, project_drivers
+from models.data.paths import SLACK, DriverProjection
 from models.data.timeline import Timeline
 from models.spec import MAX_DRIVERS, Spec
 
 MIN_ROWS = 5
+MIN_FITTED_ROWS = 3
 MIN_SERIES_ROWS = 2
 
 
@@ -25,13 +26,15 @@ class Dataset:
     """A driver is NaN where the table has a gap. `training` fills gaps from the rows that it is given alone."""
     file_rows: Ints
     target: str
-    timeline: Timeline | None
     group: str | None
-    group_labels: list[Cell]
     constants: dict[str, Cell]
     """Columns with one value throughout, of which the model can have learnt nothing."""
     column_names: list[str]
     warnings: list[Notice]
+
+    @property
+    def timeline(self) -> Timeline | None:
+        return self.panel.timeline
 
     @cached_property
     def complete(self) -> Mask:
@@ -45,7 +48,19 @@ class Dataset:
     def label_of(self, row: int) -> tuple[Cell, Cell]:
         """A row's time and group, as the user wrote them."""
         time = self.timeline.label(self.panel.time[row]) if self.timeline else None
-        return time, self.group_labels[self.panel.group[row]]
+        return time, self.panel.group_labels[self.panel.group[row]]
+
+
+def before_last(order: Floats | Ints, count: int) -> Mask:
+    distinct = np.unique(order)
+    before: Mask = order < distinct[max(0, len(distinct) - count)]
+    return before
+
+
+def long_enough(group: Ints, fitted: Mask) -> Mask:
+    """The rows of those series that have enough fitted rows to show a change."""
+    enough: Mask = np.bincount(group, weights=fitted)[group] >= MIN_SERIES_ROWS
+    return enough
 
 
 def build_dataset(table: Table, spec: Spec) -> Dataset:
@@ -96,12 +111,10 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         order = np.lexsort((values, *matrix.T[::-1], codes))
         steps = np.arange(len(rows), dtype=float)
     return Dataset(
-        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers)),
+        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers), timeline, labels),
         file_rows=rows[order],
         target=target.name,
-        timeline=timeline,
         group=group.name if group else None,
-        group_labels=labels,
         constants=_constants([column for column in others if column.name not in drivers], rows),
         column_names=[column.name for column in table.columns],
         warnings=[*warnings, *notices, *_gap_notices(drivers, rows, timed=time is not None)],
@@ -241,5 +254,5 @@ def _fill_series(time: Floats, known_time: Floats, known: Floats) -> Floats:
     for direction in (1, -1):
         series = Panel(known, known[::direction, None], direction * known_time[::direction], group, ())
         if (beyond := direction * time > series.time[-1]).any():
-            values[beyond] = project_drivers(series, last, direction * time[None, beyond])[0, :, 0]
+            values[beyond] = DriverProjection().project(series, last, direction * time[None, beyond])[0, :, 0]
     return values

@@ -1,11 +1,14 @@
 """The arrays that methods learn from and predict along."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
+from models.core.table import Cell
+from models.data.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Panel:
     time: Floats  # (rows,) counted in steps, a step being the median gap; the row's number in a table without time
     group: Ints  # (rows,)
     driver_names: tuple[str, ...]
+    timeline: Timeline | None = None
+    group_labels: Sequence[Cell] = (None,)  # by group number
 
     def __len__(self) -> int:
         return len(self.target)
@@ -41,9 +46,11 @@ class Panel:
         return np.asarray(np.arange(len(self)) - self.first_rows[self.series])
 
     def take(self, rows: Ints | Mask) -> "Panel":
-        return Panel(self.target[rows], self.drivers[rows], self.time[rows], self.group[rows], self.driver_names)
+        return replace(self, **{name: getattr(self, name)[rows] for name in ("target", "drivers", "time", "group")})
 
     def keep_drivers(self, kept: list[int]) -> "Panel":
+        if kept == list(range(len(self.driver_names))):
+            return self
         names = tuple(self.driver_names[index] for index in kept)
         return replace(self, drivers=self.drivers[:, kept], driver_names=names)
 
@@ -56,7 +63,7 @@ class Paths:
     so a point with no time elapsed must change nothing. Models of levels read only `group` and `drivers`.
     """
 
-    origin: Ints  # (paths,) the history's row that each path follows
+    origin: Ints  # (paths,) the history's row that each path follows; for a model of levels, -1 if there is none
     group: Ints  # (paths,) -1 for a group that the model has not seen
     time: Floats  # (paths, points)
     drivers: Floats  # (paths, points, drivers)

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from models.core.errors import InputError
@@ -74,6 +75,15 @@ class Timeline(Frozen):
             return date(year, month + 1, min(day + 1, calendar.monthrange(year, month + 1)[1])).isoformat()
         except (ValueError, OverflowError):
             raise InputError("bad_time", "That time lies beyond the year 9999.", columns=[self.name]) from None
+
+    def dates(self, steps: Floats) -> NDArray[np.datetime64]:
+        """The day on which each step of a dated table falls."""
+        position = self.start + steps * self.step
+        if self.unit == "day":
+            return np.asarray(np.datetime64("0000-12-31") + np.round(position * DAYS_PER_YEAR).astype(int))
+        months, day = np.divmod(np.round(position * 12 * LONGEST_MONTH).astype(int), LONGEST_MONTH)
+        month = np.datetime64("0000-01") + months
+        return np.asarray(np.minimum(month.astype("M8[D]") + day, (month + 1).astype("M8[D]") - 1))
 
     def _date_position(self, cell: Cell, row: int) -> float:
         try:

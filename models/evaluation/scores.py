@@ -11,7 +11,7 @@ from models.evaluation.agreement import Agreement, bland_altman
 from models.evaluation.backtest import Backtest, Predicted
 from models.evaluation.metrics import Metrics, RankingMetric, measure, ranking_metric
 from models.evaluation.splits import SchemeName
-from models.pipeline import FitResult
+from models.pipeline.result import FitResult
 
 MOST_ROWS_SHOWN = 2000
 
@@ -95,7 +95,8 @@ def evaluate(
             for steps, count in zip(horizons.tolist(), counts.tolist(), strict=True)
         ],
         fits=[
-            SplitFit(rows=len(fit.panel), features=list(fit.history.driver_names), hidden=fit.hidden) for fit in results
+            SplitFit(rows=len(fit.panel), features=list(fit.pipeline.history.driver_names), hidden=fit.hidden)
+            for fit in results
         ],
         agreement=bland_altman(actual, own.true_drivers),
     )

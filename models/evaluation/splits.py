@@ -7,15 +7,14 @@ from typing import Literal
 import numpy as np
 
 from models.core.errors import InputError
-from models.core.schema import Floats, Ints, Mask
-from models.data.dataset import MIN_SERIES_ROWS, Dataset
+from models.core.schema import Ints, Mask
+from models.data.dataset import MIN_FITTED_ROWS, Dataset, before_last, long_enough
 from models.data.paths import SLACK
 
 SchemeName = Literal["rolling", "folds", "holdout"]
 
 ORIGINS = 8
 DEFAULT_FOLDS = 5
-MIN_FITTED_ROWS = 3
 LONG_SERIES = 60  # times; beyond this a backtest looks 12 steps ahead instead of 5
 
 
@@ -70,10 +69,10 @@ def folds(dataset: Dataset, count: int, seed: int) -> Scheme:
 def holdout(dataset: Dataset, count: int, *, in_file_order: bool) -> Scheme:
     timed = dataset.timeline is not None
     if in_file_order or not timed:
-        fitted, what = _before_last(dataset.file_rows, count), f"{_counted(count, 'row')} of the file"
+        fitted, what = before_last(dataset.file_rows, count), f"{_counted(count, 'row')} of the file"
         split = _split(dataset, fitted, ~fitted) if fitted.sum() >= MIN_FITTED_ROWS else None
     else:
-        fitted, what = _before_last(dataset.panel.time, count), _counted(count, "time")
+        fitted, what = before_last(dataset.panel.time, count), _counted(count, "time")
         split = _forward_split(dataset, fitted, ~fitted)
     if split is None or not len(split.test):
         raise InputError(
@@ -88,26 +87,8 @@ def _counted(count: int, noun: str) -> str:
     return noun if count == 1 else f"{count} {noun}s"
 
 
-def latest_fifth(time: Floats, seed: int, *, timed: bool) -> Mask:
-    """The rows on which a choice made inside a training set is judged. Without time they are drawn at random."""
-    order = time if timed else np.random.default_rng(seed).permutation(len(time))
-    return ~_before_last(order, max(1, len(np.unique(order)) // 5))
-
-
-def _before_last(order: Floats | Ints, count: int) -> Mask:
-    distinct = np.unique(order)
-    before: Mask = order < distinct[max(0, len(distinct) - count)]
-    return before
-
-
 def _split(dataset: Dataset, fitted: Mask, scored: Mask) -> Split:
     return Split(np.flatnonzero(fitted), np.flatnonzero(scored & dataset.complete))
-
-
-def long_enough(group: Ints, fitted: Mask) -> Mask:
-    """The rows of those series that have enough fitted rows to show a change."""
-    enough: Mask = np.bincount(group, weights=fitted)[group] >= MIN_SERIES_ROWS
-    return enough
 
 
 def _forward_split(dataset: Dataset, fitted: Mask, within_reach: Mask) -> Split | None:

@@ -13,6 +13,7 @@ from models.jobs.comparing.plan import ComparisonPlan, plan_comparisons
 from models.jobs.presets import PAPER_TEST_ROWS
 from models.jobs.recipes import check_recipe, given_settings, inert_settings, refuse_inert, resolve
 from models.jobs.workload import check_comparisons, check_training
+from models.methods.registry import method_of
 from models.spec import Recipe, Spec
 
 
@@ -43,7 +44,7 @@ def validate(table: Table, spec: Spec) -> TrainingPlan:
         recipe = resolve(given, dataset)
         unread = inert_settings(given, recipe) | (spec.model_fields_set & {"candidates", "repeats"})
         refuse_inert(unread, f"training {recipe.method} on {recipe.form}")
-        if spec.folds and recipe.form == "changes":
+        if spec.folds and method_of(recipe).needs_origin:
             message = "`folds` would let a model of changes see its future. Use `holdout`, or set `form` to levels."
             raise InputError("folds_need_levels", message)
         notices = check_recipe(recipe, dataset)

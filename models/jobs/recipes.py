@@ -10,14 +10,11 @@ from models.core.table import name_key
 from models.data.columns import WHY_LEFT_OUT
 from models.data.dataset import Dataset
 from models.jobs.presets import PRESETS, Settings, preset_settings
+from models.methods.networks import network_settings
 from models.methods.registry import METHODS, method_of
-from models.network.trainers import TRAINERS
+from models.pipeline.fitting import Pipeline
 from models.spec import Form, Recipe
 from models.swarm.optimisers import OPTIMISERS
-
-# The settings classes' own defaults are those of a network of changes.
-LEVEL_NETWORK: Settings = {"network": {"hidden": 6}, "training": {"algorithm": "bayesian"}}
-ENSEMBLE: Settings = {"swarm": {"bound": 0.5, "iterations": 10}}  # its inputs are standardised
 
 
 def given_settings(recipe: Recipe) -> Settings:
@@ -38,16 +35,14 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
     preset = given.get("preset")
     recipe = Recipe.model_validate({"method": PRESETS[preset].method, **given} if preset else given)
     form = _choose_form(recipe, timed=dataset.timeline is not None)
-    defaults: Settings = {}
-    if recipe.family == "auto":
+    method = METHODS[recipe.method][form]
+    defaults = method.defaults
+    if not method.takes_preset:
         preset = None  # no paper has it; a comparison's preset still decides which rows it is scored on
-        defaults = ENSEMBLE if form == "levels" else {}
-    elif preset:
-        defaults = preset_settings(preset, recipe.optimiser)
+    if preset:
+        defaults = preset_settings(preset, method.optimiser)
         if "hidden" in given.get("network", {}):
             defaults = merge(defaults, {"miv": {"resize": False}})
-    elif form == "levels" and recipe.family == "bp":
-        defaults = LEVEL_NETWORK
     fixed = {"method": recipe.method, "form": form, "preset": preset, **_spell_as_table(recipe, dataset)}
     return Recipe.model_validate(merge(defaults, given, fixed))
 
@@ -55,13 +50,11 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
 def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     """Refuse a resolved recipe that cannot be fitted to this table."""
     panel, timed, method = dataset.training(), dataset.timeline is not None, method_of(recipe)
-    if not panel.driver_names and (
-        recipe.screens or (recipe.form == "levels" and not (timed and recipe.method == "linear"))
-    ):
+    if not panel.driver_names and (method.screens or not (timed and method.extrapolates)):
         raise InputError("no_drivers", f"{recipe.method} needs at least one driver here.{_why_left_out(dataset)}")
     if "pooling" in recipe.changes.model_fields_set and dataset.group is None:
         refuse_inert({"changes.pooling"}, "a table with no `group`")
-    if recipe.family == "bp" and recipe.network.hidden == 0 and not recipe.network.linear_path:
+    if method.is_network and recipe.network.hidden == 0 and not recipe.network.linear_path:
         raise InputError("empty_network", "A network with no hidden nodes needs its linear path.")
     if recipe.training.validation == "latest" and not timed:
         raise InputError("needs_time", "training.validation can be `latest` only in a table with time.")
@@ -104,29 +97,28 @@ def _paths(settings: Settings) -> Iterator[tuple[str, Any]]:
 
 
 def _settings_read(recipe: Recipe) -> Iterator[str]:
+    method = method_of(recipe)
     yield from ("method", "preset", "form", "floor", "ceiling")
-    for key in method_of(recipe).reads:
+    for key in (*method.reads, *(key for transform in Pipeline.of(recipe).transforms for key in transform.reads)):
         yield from (f"{key}.{name}" for name in SECTIONS[key].model_fields) if key in SECTIONS else (key,)
-    if recipe.optimiser:
-        yield from (f"swarm.{name}" for name in OPTIMISERS[recipe.optimiser].settings)
-    if recipe.family == "bp":
-        yield from ("network.hidden", "network.linear_path", "training.algorithm")
-        yield from ("network.activation",) if recipe.network.hidden else ()
-        unread = {"max_failures"} if recipe.training.validation == "none" else set()
-        yield from (f"training.{name}" for name in TRAINERS[recipe.training.algorithm].settings - unread)
-    if recipe.screens:
+    if method.optimiser:
+        yield from (f"swarm.{name}" for name in OPTIMISERS[method.optimiser].settings)
+    if method.is_network:
+        yield from network_settings(recipe)
+    if method.screens:
         yield "miv.threshold"
-        yield from ("miv.delta", "miv.perturb") if recipe.form == "levels" else ()
-        yield from ("miv.resize",) if recipe.family == "bp" and recipe.network.hidden != "search" else ()
+        yield from () if method.needs_origin else ("miv.delta", "miv.perturb")
+        yield from ("miv.resize",) if method.is_network and recipe.network.hidden != "search" else ()
 
 
 def _choose_form(recipe: Recipe, *, timed: bool) -> Form:
-    forms = METHODS[recipe.family]
-    prefers_levels = not timed or (recipe.preset and recipe.family != "auto")
-    form: Form = recipe.form or ("levels" if prefers_levels and "levels" in forms else next(iter(forms)))
+    forms = METHODS[recipe.method]
+    levels = forms.get("levels")
+    prefers_levels = levels and (not timed or (recipe.preset and levels.takes_preset))
+    form: Form = recipe.form or ("levels" if prefers_levels else next(iter(forms)))
     if form not in forms:
         raise InputError("method_unsuited", f"{recipe.method} has no form `{form}`.")
-    if form == "changes" and not timed:
+    if forms[form].needs_origin and not timed:
         raise InputError("needs_time", f"{recipe.method} predicts changes, so it needs a `time` column.")
     return form
 

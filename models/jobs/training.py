@@ -14,12 +14,13 @@ from models.data.dataset import Dataset
 from models.evaluation.backtest import predict_baselines, predict_splits, prepare_backtest
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import baseline_warnings, evaluate, predicted_rows
-from models.evaluation.selection import learn
-from models.explain.miv import describe_impacts
 from models.jobs.plan import TrainingPlan
 from models.jobs.recipes import settings_in_force
 from models.methods.base import Run
-from models.pipeline import FitResult
+from models.methods.registry import method_of
+from models.pipeline.fitting import Pipeline
+from models.pipeline.miv import describe_impacts
+from models.pipeline.result import FitResult
 from models.stored.model import History, Model, ModelCard
 
 FEW_SCORED_ROWS = 5
@@ -31,7 +32,7 @@ def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha25
     dataset, recipe = plan.dataset, plan.recipe
     prepared = [prepare_backtest(dataset, scheme) for scheme in plan.schemes]
     runs = [Run(dataset.training(), plan.seed), *(run for backtest in prepared for run in backtest.runs(plan.seed))]
-    served, *refits = learn(runs, recipe, lambda share: progress("fitting", 0.9 * share), timed=bool(dataset.timeline))
+    served, *refits = Pipeline.of(recipe).fit(runs, lambda share: progress("fitting", 0.9 * share))
 
     evaluations, backtests, waiting = [], {}, iter(refits)
     for backtest in prepared:
@@ -41,11 +42,13 @@ def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha25
             evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
         )
         backtests[backtest.scheme.name] = predicted_rows(backtest, own.true_drivers)
-    stays_positive = served.panel.target.min() > 0 and all((fit.bounds.floor or 0) > 0 for fit in (served, *results))
+    stays_positive = served.panel.target.min() > 0 and all(
+        (fit.pipeline.bounds.floor or 0) > 0 for fit in (served, *results)
+    )
     calibration = calibrate(served.panel, prepared[-1], own, stays_positive=stays_positive)
 
     progress("explaining", 0.97)
-    features = list(served.history.driver_names)
+    features = list(served.pipeline.history.driver_names)
     time = dataset.timeline.name if dataset.timeline else None
     assert recipe.form
     card = ModelCard(
@@ -76,11 +79,13 @@ def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha25
     return Model.model_validate(
         {
             "card": card,
+            "transforms": served.transforms,
             "fitted": served.fitted,
             "calibration": calibration,
-            "bounds": served.bounds,
+            "bounds": served.pipeline.bounds,
+            "projection": served.pipeline.projection,
             "timeline": dataset.timeline,
-            "group_labels": dataset.group_labels,
+            "group_labels": dataset.panel.group_labels,
             "history": _history(served, timed=time is not None),
             "unused_columns": [name for name in dataset.column_names if name not in (*features, time, dataset.group)],
             "constants": dataset.constants,
@@ -103,7 +108,7 @@ def correlations_of(dataset: Dataset) -> Correlations:
 
 
 def _history(served: FitResult, *, timed: bool) -> History:
-    panel = served.history
+    panel = served.pipeline.history
     if not timed:
         table = np.column_stack([panel.drivers, panel.target])
         panel = panel.take(np.union1d(table.argmin(axis=0), table.argmax(axis=0)))
@@ -115,7 +120,7 @@ def _warnings(dataset: Dataset, served: FitResult, errors: float) -> list[Notice
     if errors < FEW_SCORED_ROWS:
         message = "Few rows could be held back, so the scores are rough and the intervals rest partly on an assumption."
         notices.append(Notice("short_table", message))
-    if dataset.timeline and served.recipe.form == "levels" and served.recipe.family != "linear":
+    if dataset.timeline and not method_of(served.recipe).extrapolates:
         message = "This model maps levels to levels, so it flattens out beyond the drivers' range in the table."
         notices.append(Notice("levels_do_not_extrapolate", message))
     if dataset.timeline and (breaks := _breaks(dataset, served)):
@@ -127,7 +132,7 @@ def _warnings(dataset: Dataset, served: FitResult, errors: float) -> list[Notice
 
 def _breaks(dataset: Dataset, served: FitResult) -> list[str]:
     """The target's, then the drivers' as far as a bounded amount of work reaches."""
-    panel = served.history
+    panel = served.pipeline.history
     columns = {dataset.target: panel.target, **dict(zip(panel.driver_names, panel.drivers.T, strict=True))}
     found = []
     for name, values in islice(columns.items(), max(1, MOST_SERIES_CHECKED // len(panel.first_rows))):

@@ -2,13 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
 
+from models.core.errors import Notice
 from models.core.progress import Progress
 from models.core.schema import Floats, Frozen
 from models.data.panel import Panel, Paths
 from models.network.fitting import Trace
 from models.spec import Recipe
+
+HIDDEN_SIZES_TRIED = 10
 
 Forecaster = Callable[[Paths], Floats]
 """Gives the target at every point of every path, as (paths, points). One path's answer never depends on another."""
@@ -30,7 +34,10 @@ class Member(Frozen):
 
 
 class Fitted(Frozen):
-    """What a method has learnt, as plain data. Each subclass has its own `kind`, which tags it in JSON."""
+    """What a method has fitted, as plain data. Each subclass has its own `kind`, which tags it in JSON."""
+
+    needs_origin: ClassVar[bool] = True
+    """Whether it goes on from a row of the history. A model of levels reads only a row's own cells."""
 
     @property
     def walks(self) -> bool:
@@ -52,3 +59,66 @@ class Fitted(Frozen):
 
 Fit = Callable[[Sequence[Run], Recipe, Progress], Sequence[Fitted]]
 """Fits all runs at once: folds, origins and seeds. They have equally many drivers, but not equally many rows."""
+
+
+class Size(NamedTuple):
+    rows: int
+    drivers: int
+    series: int
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method in one form: how it fits, what that costs, which settings it reads and what it can do."""
+
+    fit: Fit
+    seconds: Callable[[Recipe, Size], float]
+    """One fit on one core, to within a factor of a few."""
+    numbers_per_row: Callable[[Size], int] = lambda size: 0
+    """Its own working memory."""
+    reads: tuple[str, ...] = ()
+    """The recipe's settings that it reads, beyond those of a network, a swarm or screening."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """Where they differ from those of the settings' classes."""
+    drivers: Callable[[Recipe, tuple[str, ...]], list[str]] = lambda recipe, names: list(names)
+    """Which of the drivers on offer it reads."""
+    check: Callable[[Panel, Recipe], list[Notice]] = lambda panel, recipe: []
+    """Refuses a table that the method cannot fit, and warns of one that it will fit badly."""
+    optimiser: str | None = None
+    """The swarm that chooses its networks' starting weights."""
+    is_network: bool = False
+    """Whether it is one network, which `network` and `training` describe."""
+    screens: bool = False
+    """Whether MIV chooses its drivers."""
+    needs_origin: bool = True
+    """As `Fitted.needs_origin`. Such a method needs time, and must not be cross-validated."""
+    extrapolates: bool = True
+    """Whether it goes on beyond the drivers' range, and can follow time alone."""
+    takes_preset: bool = True
+    steps_by_round: bool = False
+    """Whether each row is an event, so that a backtest must visit the real rows and no points between them."""
+    library: str | None = None
+    """A module that is slow to import, and that `fit` imports on first use."""
+
+    @property
+    def is_random(self) -> bool:
+        return self.is_network or self.optimiser is not None
+
+
+def no_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
+    return []
+
+
+def seconds_per_series(seconds: float) -> Callable[[Recipe, Size], float]:
+    return lambda recipe, size: size.series * seconds + 2e-10 * size.rows * (size.drivers + 1) ** 2
+
+
+def one_by_one(fit: Callable[[Panel, Recipe], Fitted]) -> Fit:
+    def fit_each(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[Fitted]:
+        fitted = []
+        for done, run in enumerate(runs):
+            progress(done / len(runs))
+            fitted.append(fit(run.panel, recipe))
+        return fitted
+
+    return fit_each

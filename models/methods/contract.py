@@ -9,7 +9,7 @@ from models.core.errors import InputError, Notice, listing
 from models.core.fare_rule import FareRound, FareRule, adjust_fare
 from models.core.schema import Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster
+from models.methods.base import Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
 
 LATENESS = 0.2  # in steps: how far a scheduled round may slip
@@ -97,3 +97,13 @@ def check_contract(panel: Panel, recipe: Recipe) -> list[Notice]:
             message = f"{listing(unclear)} could be an index or its change. Set `indices` to levels or changes_pct."
             raise InputError("indices_ambiguous", message, columns=unclear)
     return []
+
+
+METHOD = Method(
+    one_by_one(fit_contract),
+    seconds_per_series(3e-4),
+    reads=("rule", "indices"),
+    drivers=contract_drivers,
+    check=check_contract,
+    steps_by_round=True,
+)

@@ -10,7 +10,7 @@ import numpy as np
 from models.core.errors import InputError, Notice
 from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster
+from models.methods.base import Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
 
 MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest value seen
@@ -141,3 +141,13 @@ def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
     if _income(recipe, panel.driver_names) is None:
         notices.append(Notice("gompertz_on_time", "The curve rises with time. Set gompertz.income to use a driver."))
     return notices
+
+
+METHOD = Method(
+    one_by_one(fit_gompertz),
+    seconds_per_series(0.02),
+    reads=("gompertz",),
+    drivers=gompertz_drivers,
+    check=check_gompertz,
+    library="scipy.optimize",
+)

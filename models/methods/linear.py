@@ -6,11 +6,12 @@ import numpy as np
 
 from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster
+from models.methods.base import Fitted, Forecaster, Method, no_drivers, one_by_one, seconds_per_series
 from models.spec import Recipe
 
 
 class Linear(Fitted):
+    needs_origin = False
     kind: Literal["linear"] = "linear"
     coefficients: Array
     trend: float
@@ -46,3 +47,7 @@ def fit_linear(panel: Panel, recipe: Recipe) -> Linear:
 def fit_mean(panel: Panel, recipe: Recipe) -> Linear:
     """What `naive` is to a series, the mean is to rows in no order."""
     return Linear(coefficients=np.empty(0), trend=0, intercepts=np.array([panel.target.mean()]))
+
+
+METHOD = Method(one_by_one(fit_linear), seconds_per_series(1e-5), needs_origin=False)
+MEAN = Method(one_by_one(fit_mean), seconds_per_series(1e-5), drivers=no_drivers, needs_origin=False)

@@ -1,106 +1,68 @@
 """The table of methods."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
-from models.core.errors import Notice
-from models.core.progress import Progress
-from models.data.panel import Panel
-from models.methods.base import Fit, Fitted, Run
-from models.methods.baselines import StraightLine, fit_straight_line
+from models.methods import baselines, contract, gm11, gompertz, linear
+from models.methods.base import Method
 from models.methods.changes import auto_forecast, change_network
-from models.methods.contract import Contract, check_contract, contract_drivers, fit_contract
-from models.methods.gm11 import GreyModel, check_gm11, fit_gm11
-from models.methods.gompertz import Gompertz, check_gompertz, fit_gompertz, gompertz_drivers
 from models.methods.levels import ensemble, level_network, svr
-from models.methods.linear import Linear, fit_linear, fit_mean
-from models.spec import Form, Recipe
+from models.spec import Form, MethodName, Recipe
 
 AnyFitted = Annotated[
     auto_forecast.AutoForecast
+    | baselines.StraightLine
     | change_network.ChangeNetwork
+    | contract.Contract
     | ensemble.Ensemble
+    | gm11.GreyModel
+    | gompertz.Gompertz
     | level_network.LevelNetwork
-    | svr.SupportVectors
-    | Contract
-    | Gompertz
-    | GreyModel
-    | Linear
-    | StraightLine,
+    | linear.Linear
+    | svr.SupportVectors,
     Field(discriminator="kind"),
 ]
 
-
-def _all_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
-    return list(names)
-
-
-def _no_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
-    return []
+Forms = dict[Form, Method]
+"""The first is the default where the table has time."""
 
 
-def _suits_any_table(panel: Panel, recipe: Recipe) -> list[Notice]:
-    return []
+def _network(optimiser: str | None) -> Forms:
+    return {"changes": change_network.method(optimiser), "levels": level_network.method(optimiser)}
 
 
-@dataclass(frozen=True)
-class Method:
-    fit: Fit
-    reads: tuple[str, ...] = ()
-    """The recipe's settings that it reads, beyond those of a network or a swarm."""
-    drivers: Callable[[Recipe, tuple[str, ...]], list[str]] = _all_drivers
-    check: Callable[[Panel, Recipe], list[Notice]] = _suits_any_table
-    """Refuses a table that the method cannot fit, and warns of one that it will fit badly."""
-    steps_by_round: bool = False
-    """Whether each row is an event, so that a backtest must visit the real rows and no points between them."""
-    library: str | None = None
-    """A module that is slow to import, and that `fit` imports on first use."""
+def _screened(forms: Forms) -> Forms:
+    return {form: replace(method, screens=True) for form, method in forms.items()}
 
 
-def _one_by_one(fit: Callable[[Panel, Recipe], Fitted]) -> Fit:
-    def fit_each(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[Fitted]:
-        fitted = []
-        for done, run in enumerate(runs):
-            progress(done / len(runs))
-            fitted.append(fit(run.panel, recipe))
-        return fitted
-
-    return fit_each
-
-
-_STRAIGHT_LINE = Method(_one_by_one(fit_straight_line), drivers=_no_drivers)
-MEAN = Method(_one_by_one(fit_mean), drivers=_no_drivers)
-
-# A family's first form is its default where the table has time.
-METHODS: dict[str, dict[Form, Method]] = {
-    "auto": {
-        "changes": Method(auto_forecast.fit, ("changes", "effects")),
-        "levels": Method(ensemble.fit, ("effects",)),
-    },
-    "bp": {"changes": Method(change_network.fit, ("changes",)), "levels": Method(level_network.fit)},
-    "svr": {"levels": Method(svr.fit, ("svr",), library="sklearn.svm")},
-    "linear": {"levels": Method(_one_by_one(fit_linear))},
-    "naive": {"changes": _STRAIGHT_LINE},
-    "drift": {"changes": _STRAIGHT_LINE},
-    "last-change": {"changes": _STRAIGHT_LINE},
-    "gm11": {"changes": Method(_one_by_one(fit_gm11), (), _no_drivers, check_gm11)},
-    "gompertz": {
-        "changes": Method(
-            _one_by_one(fit_gompertz), ("gompertz",), gompertz_drivers, check_gompertz, library="scipy.optimize"
-        )
-    },
-    "contract": {
-        "changes": Method(
-            _one_by_one(fit_contract), ("rule", "indices"), contract_drivers, check_contract, steps_by_round=True
-        )
-    },
+METHODS: dict[MethodName, Forms] = {
+    "auto": {"changes": auto_forecast.method("pso"), "levels": ensemble.method("pso")},
+    "bp": _network(None),
+    "pso-bp": _network("pso"),
+    "ga-bp": _network("ga"),
+    "woa-bp": _network("woa"),
+    "ssa-bp": _network("ssa"),
+    "svr": {"levels": svr.METHOD},
+    "linear": {"levels": linear.METHOD},
+    "miv-bp": _screened(_network(None)),
+    "miv-pso-bp": _screened(_network("pso")),
+    "miv-ga-bp": _screened(_network("ga")),
+    "miv-woa-bp": _screened(_network("woa")),
+    "miv-ssa-bp": _screened(_network("ssa")),
+    "miv-svr": _screened({"levels": svr.METHOD}),
+    "miv-linear": _screened({"levels": linear.METHOD}),
+    "naive": {"changes": baselines.STRAIGHT_LINE},
+    "drift": {"changes": baselines.STRAIGHT_LINE},
+    "last-change": {"changes": baselines.STRAIGHT_LINE},
+    "gm11": {"changes": gm11.METHOD},
+    "gompertz": {"changes": gompertz.METHOD},
+    "contract": {"changes": contract.METHOD},
 }
 
 
 def method_of(recipe: Recipe) -> Method:
     """The method of a resolved recipe."""
     assert recipe.form is not None
-    return METHODS[recipe.family][recipe.form]
+    return METHODS[recipe.method][recipe.form]

@@ -45,7 +45,7 @@ def _check_shapes(model: Model) -> None:
         "history.time": (np.diff(panel.time)[panel.position[1:] > 0] > 0).all(),
         "history.target": np.abs(panel.target).max() <= LARGEST,
         "group_labels": len(set(map(label_key, model.group_labels))) == groups and (card.group or groups == 1),
-        "timeline": card.time == (model.timeline and model.timeline.name) and (timed or card.form == "levels"),
+        "timeline": card.time == (model.timeline and model.timeline.name) and (timed or not model.fitted.needs_origin),
         "series": not timed or len(panel.first_rows) == groups,
         "columns": len(set(map(name_key, names))) == len(names),
         "bounds": floor is None or ceiling is None or floor <= ceiling,

@@ -28,7 +28,7 @@ def match_columns(model: Model, names: Sequence[str]) -> Layout:
     if len(given) < len(names):
         twice = [name for name in names if given[name_key(name)] != name]
         raise InputError("column_repeated", f"{listing(twice)} is given twice, in two spellings.", columns=twice)
-    needs_group = card.form == "changes" and len(model.group_labels) > 1
+    needs_group = model.fitted.needs_origin and len(model.group_labels) > 1
     needed = [*card.features, *([card.group] if card.group and needs_group else [])]
     known = {name_key(name) for name in (*card.features, *model.unused_columns, card.time, card.group) if name}
     missing = [name for name in needed if name_key(name) not in given]

@@ -7,8 +7,8 @@ from pydantic import Field, StrictInt, model_validator
 from models.core.errors import Notice
 from models.core.schema import Count, Frozen, Name, Number
 from models.core.table import Cell
+from models.data.paths import MAX_STEPS
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.jobs.workload import MAX_STEPS
 from models.spec import MAX_DRIVERS, Label
 
 Growth = Annotated[Number, Field(gt=-100, le=10_000)]

@@ -9,9 +9,8 @@ from models.core.errors import InputError, Notice
 from models.core.schema import Floats, Ints, Mask
 from models.core.table import Cell
 from models.data.panel import Panel
-from models.data.paths import SLACK, rows_before
+from models.data.paths import MAX_STEPS, SLACK, rows_before
 from models.data.timeline import Timeline
-from models.jobs.workload import MAX_STEPS
 from models.serving.inputs import GroupIndex
 from models.serving.warnings import check_horizon, check_level
 from models.stored.model import Model
@@ -29,8 +28,8 @@ _NEW_GROUP = Notice(
 class Places:
     group: Ints
     time: Floats
-    origin: Ints | None
-    """For a model of changes, the history's row that each follows."""
+    origin: Ints
+    """The history's row that each follows; -1 for a model that needs none."""
     at_start: Mask | None
     """The rows that ask for their series' first time. Nothing comes before it, so they get its value."""
     widths: Floats
@@ -43,7 +42,7 @@ class Placer:
     def __init__(self, model: Model, history: Panel) -> None:
         self.groups = GroupIndex(model)
         self._model, self._history = model, history
-        self._of_changes = model.card.form == "changes"
+        self._needs_origin = model.fitted.needs_origin
         # The last entry serves a group that the model has not seen.
         self._last_time = np.append(history.time[history.last_rows], history.time.max())
 
@@ -56,19 +55,19 @@ class Placer:
         if model.card.group is None:
             group = np.zeros(len(labels), dtype=np.intp)
         else:
-            group = self.groups.numbers(labels, must_be_known=self._of_changes)
+            group = self.groups.numbers(labels, must_be_known=self._needs_origin)
             warnings += [_NEW_GROUP] if group.min() < 0 and not model.card.settings.get("preset") else []
         widths = calibration.multiplier(level) * calibration.scale[group]
         if model.timeline is None:
-            return Places(group, np.zeros(len(group)), None, None, widths, None, warnings)
+            return Places(group, np.zeros(len(group)), np.full(len(group), -1), None, widths, None, warnings)
 
         times, time = self._read_times(model.timeline, times, group)
         elapsed = time - self._last_time[group]
         in_history = elapsed.min() < SLACK
         warnings += check_horizon(calibration, elapsed.max())
         warnings += [_SEEN] if in_history else []
-        origin, at_start = None, None
-        if self._of_changes:
+        origin, at_start = np.full(len(group), -1), None
+        if self._needs_origin:
             origin = self._history.last_rows[group]
             if in_history:
                 at_start = np.abs(time - self._history.time[self._history.first_rows[group]]) < SLACK

@@ -10,7 +10,6 @@ from models.core.errors import InputError, Notice
 from models.core.schema import Floats
 from models.core.table import Cell
 from models.data.cells import to_numbers
-from models.data.paths import predict_along_smooth_paths, predict_levels
 from models.evaluation.intervals import DEFAULT_LEVEL
 from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
@@ -35,8 +34,9 @@ class Predictor:
 
     def __init__(self, model: Model) -> None:
         self.model, self.card = model, model.card
-        self.history = history = model.panel()
-        self.forecaster = model.fitted.bind(history)
+        self.pipeline = model.pipeline()
+        self.history = history = self.pipeline.history
+        _ = self.pipeline.forecaster  # bound now, so that no request waits for it
         self._placer = Placer(model, history)
         self.groups = self._placer.groups
         self.ranges = DriverRanges(model, history)
@@ -85,13 +85,9 @@ class Predictor:
         warnings = self.ranges.check(drivers, places.group) + places.warnings
         for given, name in layout.constants.items():
             warnings += check_constant(name, model.constants[name], columns[given])
-        if places.origin is None:
-            values = predict_levels(self.forecaster, places.group, places.time, drivers)
-        else:
-            route = places.origin, places.time, drivers
-            values = predict_along_smooth_paths(self.forecaster, self.history, *route, walks=model.fitted.walks)
-            if places.at_start is not None:
-                values = np.where(places.at_start, self.history.target[places.origin], values)
+        values = self.pipeline.predict_rows(places.origin, places.group, places.time, drivers)
+        if places.at_start is not None:
+            values = np.where(places.at_start, model.bounds.hold(self.history.target[places.origin]), values)
         return Predictions(*self.finish(values, places.widths), places.time_labels, labels, warnings)
 
     def _place(
@@ -109,7 +105,6 @@ class Predictor:
     def finish(self, values: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
         """The values and their intervals, inside the model's bounds."""
         hold = self.model.bounds.hold
-        values = hold(values)
         lower, upper = self.model.calibration.interval(values, widths)
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:
             rows = np.flatnonzero(~finite.reshape(len(values), -1).all(axis=1)) + 1

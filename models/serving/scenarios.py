@@ -8,7 +8,7 @@ from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Ints, Mask
 from models.core.table import name_key
 from models.data.panel import Paths
-from models.data.paths import SLACK, project_drivers
+from models.data.paths import SLACK
 from models.data.timeline import Timeline
 from models.serving.driver_plans import follow_plan, read_time
 from models.serving.outlook import Forecast, ForecastRow, Outlook, Scenario
@@ -38,7 +38,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
         for steps, number in zip(time[is_new], row_group, strict=True)
     ]
     impact = {each.driver: each.share for each in model.card.impacts if each.used}
-    projected = project_drivers(history, origin, time, timeline)
+    projected = predictor.pipeline.project_drivers(origin, time)
 
     warnings = check_level(calibration, outlook.level) + check_horizon(calibration, float(elapsed.max()))
     answers, curves, visited = {}, {}, []
@@ -52,7 +52,7 @@ def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
         # Projecting adds error in proportion to how much of the model's response rests on the projected drivers.
         unplanned = sum(share for name, share in impact.items() if name not in plans) / (sum(impact.values()) or 1)
         scale = np.hypot(calibration.scale, unplanned * calibration.projection_scale)[group, None]
-        values = predictor.forecaster(Paths(origin, group, time, drivers))
+        values = predictor.pipeline.predict(Paths(origin, group, time, drivers)).value
         finished = predictor.finish(values, calibration.widen(calibration.multiplier(outlook.level) * scale, elapsed))
         visited.append(drivers[is_new])
         curves[title] = finished[0]

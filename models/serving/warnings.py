@@ -20,7 +20,7 @@ class DriverRanges:
     """Where each driver has been: in each series for a model of changes, in the whole table for one of levels."""
 
     def __init__(self, model: Model, history: Panel) -> None:
-        self._by_group = model.card.form == "changes" and len(history.first_rows) > 1
+        self._by_group = model.fitted.needs_origin and len(history.first_rows) > 1
         starts = history.first_rows if self._by_group else history.first_rows[:1]
         low, high = np.minimum.reduceat(history.drivers, starts), np.maximum.reduceat(history.drivers, starts)
         self._middle = (low + high) / 2

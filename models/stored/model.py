@@ -3,23 +3,26 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from models.core.errors import Notice
 from models.core.schema import Array, Frozen, Name
 from models.core.table import Cell
 from models.data.correlations import Correlations
 from models.data.panel import Panel
+from models.data.paths import DriverProjection
 from models.data.timeline import Timeline
 from models.evaluation.intervals import Calibration
 from models.evaluation.metrics import Metrics
 from models.evaluation.scores import Evaluation, PredictedRow
 from models.evaluation.splits import SchemeName
-from models.explain.miv import Impact
 from models.methods.base import Member
 from models.methods.registry import AnyFitted
+from models.pipeline.fitted import FittedPipeline
+from models.pipeline.miv import Impact
 from models.spec import Form, MethodName
 from models.transforms.bounds import Bounds
+from models.transforms.registry import AnyTransform
 
 
 class ModelCard(Frozen):
@@ -65,7 +68,9 @@ class Model(Frozen):
     format: Literal["swarmcast-model"] = "swarmcast-model"
     format_version: Literal[1] = 1
     card: ModelCard
+    transforms: list[AnyTransform] = Field(default=[], max_length=20)
     fitted: AnyFitted
+    projection: DriverProjection = DriverProjection()
     calibration: Calibration
     bounds: Bounds
     timeline: Timeline | None
@@ -81,7 +86,11 @@ class Model(Frozen):
     def panel(self) -> Panel:
         history, names = self.history, tuple(self.card.features)
         drivers = history.drivers.reshape(len(history.target), len(names))
-        return Panel(history.target, drivers, history.time, np.array(history.group, dtype=np.intp), names)
+        group = np.array(history.group, dtype=np.intp)
+        return Panel(history.target, drivers, history.time, group, names, self.timeline, self.group_labels)
+
+    def pipeline(self) -> FittedPipeline:
+        return FittedPipeline(self.panel(), self.transforms, self.fitted, self.bounds, self.projection)
 
 
 def dump_model(model: Model) -> bytes:

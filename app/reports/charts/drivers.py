@@ -9,7 +9,7 @@ from app.reports.charts.canvas import BLUE, GREY, INK, LETTER_WIDTH, ORANGE, Cha
 from app.reports.charts.scales import amount_axis, floats
 from app.reports.formatting import decimals, fit_label, width_in_letters
 from models.data.correlations import Correlations
-from models.explain.miv import Impact
+from models.pipeline.miv import Impact
 
 MOST_COLUMNS = 14
 DROPPED = "#c3c9d2"

@@ -13,7 +13,6 @@ from models.core.progress import JobProgress, Progress
 from models.evaluation.backtest import Backtest, predict_splits, prepare_backtest
 from models.evaluation.metrics import measure
 from models.evaluation.scores import finite_or_none
-from models.evaluation.selection import derive_seed, learn
 from models.jobs.comparing.comparison_result import Comparison
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
 from models.jobs.comparing.ranking import Repeat, rank
@@ -21,6 +20,7 @@ from models.jobs.plan import TrainingPlan
 from models.jobs.training import VERSION, correlations_of, repeatable_spec
 from models.jobs.workload import fit_seconds
 from models.methods.registry import method_of
+from models.pipeline.fitting import Pipeline, derive_seed
 
 # Batches and parts depend on the spec and the table alone, never on the workers, so neither do the numbers.
 RUNS_IN_A_BATCH = 32
@@ -113,7 +113,7 @@ def _run_batch(
         import_module(library)  # or the first batch would be charged a second for it
     started = time.thread_time()
     runs = [run for seed in seeds for run in backtest.runs(seed)]
-    results = learn(runs, candidate.recipe, batch_progress, timed=backtest.dataset.timeline is not None)
+    results = Pipeline.of(candidate.recipe).fit(runs, batch_progress)
     seconds, splits = (time.thread_time() - started) / len(seeds), len(backtest.training)
     repeats = []
     for first in range(0, len(results), splits):

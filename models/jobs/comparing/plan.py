@@ -7,7 +7,7 @@ from models.data.dataset import Dataset
 from models.evaluation.splits import Scheme, folds
 from models.jobs.presets import PRESETS, Settings
 from models.jobs.recipes import SECTIONS, check_recipe, given_settings, inert_settings, merge, refuse_inert, resolve
-from models.methods.registry import METHODS
+from models.methods.registry import METHODS, method_of
 from models.spec import Candidate, Recipe, Spec
 from models.swarm.optimisers import evaluations, iterations_for
 
@@ -54,7 +54,11 @@ def plan_comparisons(
     unread = set.intersection(*(inert_settings(shared, each.recipe) for each in planned))
     refuse_inert(unread, "any candidate")
     notices = [notice for each in planned for notice in check_recipe(each.recipe, dataset)]
-    budgets = [_budget(each.recipe) for each in planned if each.recipe.optimiser and not each.recipe.preset]
+    budgets = [
+        evaluations(optimiser, each.recipe.swarm)
+        for each in planned
+        if (optimiser := method_of(each.recipe).optimiser) and not each.recipe.preset
+    ]
     if budgets and max(budgets) > 1.1 * min(budgets):
         message = f"The candidates' own swarm settings give them {min(budgets):,} to {max(budgets):,} evaluations."
         notices.append(Notice("unequal_budgets", message))
@@ -68,19 +72,20 @@ def _comparison(
     for candidate in candidates:
         own = given_settings(candidate)
         given = merge(shared, own)
-        if "form" not in own and len(METHODS[Recipe.model_validate(given).family]) == 1:
+        if "form" not in own and len(METHODS[Recipe.model_validate(given).method]) == 1:
             given.pop("form", None)  # the job's form is for the candidates that have a choice
         recipe = resolve(given, dataset)
         label = candidate.label or _label(recipe, own)
         refuse_inert(inert_settings(own, recipe), f"the candidate {label!r}")
-        if recipe.form == "changes" and not scheme.looks_ahead:
+        method = method_of(recipe)
+        if method.needs_origin and not scheme.looks_ahead:
             message = f"`folds` would let {label!r}, a model of changes, see its future. Set its `form` to levels."
             raise InputError("folds_need_levels", message)
-        if recipe.optimiser and not recipe.preset and "iterations" not in own.get("swarm", {}):
-            recipe = _with_budget(recipe, evaluations("pso", Recipe.model_validate(shared).swarm))
+        if method.optimiser and not recipe.preset and "iterations" not in own.get("swarm", {}):
+            recipe = _with_budget(recipe, method.optimiser, evaluations("pso", Recipe.model_validate(shared).swarm))
         if any(each.label == label for each in planned):
             raise InputError("candidate_repeated", f"Two candidates are called {label!r}. Give each its own `label`.")
-        planned.append(PlannedCandidate(label, recipe, repeats if recipe.is_random else 1))
+        planned.append(PlannedCandidate(label, recipe, repeats if method.is_random else 1))
     return ComparisonPlan(title, scheme, planned)
 
 
@@ -94,11 +99,6 @@ def _label(recipe: Recipe, own: Settings) -> str:
     return f"{recipe.method} ({', '.join(details)})" if details else recipe.method
 
 
-def _budget(recipe: Recipe) -> int:
-    return evaluations(recipe.optimiser, recipe.swarm) if recipe.optimiser else 0
-
-
-def _with_budget(recipe: Recipe, budget: int) -> Recipe:
-    assert recipe.optimiser
-    iterations = iterations_for(recipe.optimiser, recipe.swarm, budget)
+def _with_budget(recipe: Recipe, optimiser: str, budget: int) -> Recipe:
+    iterations = iterations_for(optimiser, recipe.swarm, budget)
     return recipe.model_copy(update={"swarm": recipe.swarm.model_copy(update={"iterations": iterations})})

@@ -10,10 +10,11 @@ from models.evaluation.agreement import bland_altman
 from models.evaluation.backtest import Backtest, predict_baselines
 from models.evaluation.metrics import METRIC_NAMES, Metrics, measure, ranking_metric
 from models.evaluation.scores import finite_or_none, shown_rows
-from models.explain.miv import above_threshold, shares
 from models.jobs.comparing.comparison_result import DriverVote, Margin, Ranking, Spread, Standing
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
 from models.jobs.recipes import settings_in_force
+from models.methods.registry import method_of
+from models.pipeline.miv import above_threshold, shares
 
 MEDIAN_ERROR = 1.2533  # a median's standard error over a mean's
 
@@ -92,7 +93,7 @@ def _stand(
         agreement=bland_altman(backtest.actual, typical),
         search_curve=_median_curve([repeat.search_curve for repeat in repeats]),
         training_curve=_median_curve([repeat.training_curve for repeat in repeats]),
-        drivers=_votes(candidate, repeats, backtest) if candidate.recipe.screens else [],
+        drivers=_votes(candidate, repeats, backtest) if method_of(candidate.recipe).screens else [],
     )
 
 

@@ -1,44 +1,35 @@
 """`auto` on a table with time: a swarm-trained network of changes, blended with Bayesian structural models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from models.core.progress import Progress, no_progress, progress_within
+from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Count, Floats, Ints
 from models.data.panel import Panel
 from models.data.series import ratio
-from models.methods.base import Fitted, Forecaster, Member, Run
-from models.methods.changes.change_network import ChangeNetwork, directions_of, fit_steps
+from models.methods.base import (
+    Fitted,
+    Forecaster,
+    Member,
+    Method,
+    Run,
+    Size,
+)
+from models.methods.changes.change_network import ChangeNetwork, fit_steps
+from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.model_averaging import Average, average_structures
 from models.methods.changes.pooled_regression import fit_pooled_regression
 from models.methods.changes.rolling import roll
 from models.methods.changes.screening import MAX_DRIVERS, screen_drivers
 from models.methods.changes.steps import Steps, measure
 from models.methods.changes.structure import Structure
+from models.methods.networks import network_seconds
 from models.network.fitting import Trace
 from models.spec import Recipe
-
-LONE_SHARE, POOLED_SHARE = 0.35, 0.7  # the network's, on one series and on very many
-# The network gains its share as the error that drivers leave in a series grows from the first figure to the second.
-LONE_UNEXPLAINED, POOLED_UNEXPLAINED = np.array([0.75, 0.95]), np.array([0.3, 0.7])
-REGRESSION_ADVANTAGE = (1.2, 2.0)
-
-
-@dataclass(frozen=True)
-class Parts:
-    """What an ablation can leave out. The hidden layer and pooling are set in the recipe."""
-
-    swarm: bool = True
-    network: bool = True
-    trend_models: bool = True
-    elasticity_models: bool = True
-
-
-EVERY_PART = Parts()
 
 
 class AutoForecast(Fitted):
@@ -56,7 +47,7 @@ class AutoForecast(Fitted):
         count, shape = history.drivers.shape[1], history.first_rows.shape
         if max(self.drivers, default=-1) >= count or self.network_share.shape != shape:
             raise ValueError("the blend's arrays do not fit its history")
-        steps = measure(history.keep_drivers(self.drivers))
+        steps = measure(history.keep_drivers(self.drivers), self.network.dynamics)
         network_change = self.network.change(steps, self.network_share)
         structural = self.structure.change(steps, 1 - self.network_share)
 
@@ -73,52 +64,35 @@ class AutoForecast(Fitted):
         return self.blend
 
 
-def fit(
-    runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress, parts: Parts = EVERY_PART
-) -> list[AutoForecast]:
+def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[AutoForecast]:
     kept, measured = [], []
     for run in runs:
         kept.append(screen_drivers(run.panel))
         measured.append(measure(run.panel.keep_drivers(kept[-1])))
         progress(0.0)
-    structural = parts.trend_models or parts.elasticity_models
-    averages = average_structures(
-        measured,
-        [directions_of(steps.panel, recipe) for steps in measured],
-        recipe.changes.pooling,
-        progress_within(progress, 0, 0.5),
-        trends=parts.trend_models or not structural,
-        drivers=parts.elasticity_models,
-    )
+    directions = [recipe.directions(steps.panel.driver_names) for steps in measured]
+    averages = average_structures(measured, directions, recipe.changes.pooling, progress_within(progress, 0, 0.5))
     seeded = zip(measured, (run.seed for run in runs), strict=True)
-    networks = fit_steps(seeded, recipe, recipe.optimiser if parts.swarm else None, progress_within(progress, 0.5, 1))
-    return [_blend(*each, recipe, parts) for each in zip(measured, kept, networks, averages, strict=True)]
+    networks = fit_steps(seeded, recipe, optimiser, progress_within(progress, 0.5, 1))
+    return [_blend(*each, recipe) for each in zip(measured, kept, networks, averages, strict=True)]
 
 
-def _blend(
-    steps: Steps, drivers: list[int], network: ChangeNetwork, average: Average, recipe: Recipe, parts: Parts
-) -> AutoForecast:
-    regression = fit_pooled_regression(steps, directions_of(steps.panel, recipe), recipe.changes.pooling)
-    # A series follows the rule of its pool only where that explains far more than its own models do.
+def _blend(steps: Steps, drivers: list[int], network: ChangeNetwork, average: Average, recipe: Recipe) -> AutoForecast:
+    regression = fit_pooled_regression(steps, recipe.directions(steps.panel.driver_names), recipe.changes.pooling)
     advantage = average.unexplained / max(regression.unexplained, 1e-9)
-    regression_share = (
-        parts.elasticity_models * regression.regression_weight * np.interp(advantage, REGRESSION_ADVANTAGE, (0, 1))
-    )
+    regression_share = regression.regression_weight * np.interp(advantage, TUNED.blend.regression_advantage, (0, 1))
 
-    # More series teach the network more. Where elasticities leave little unexplained, it has little to add.
     lone = steps.count**-0.5 if recipe.changes.pooling else 1.0
-    most = lone * LONE_SHARE + (1 - lone) * POOLED_SHARE
-    ramp = lone * LONE_UNEXPLAINED + (1 - lone) * POOLED_UNEXPLAINED
-    network_share = parts.network * most * np.interp(average.unexplained, ramp, (0, 1)) * (1 - regression_share)
-    if not (parts.trend_models or parts.elasticity_models):
-        network_share = np.ones(steps.count)
+    most = lone * TUNED.blend.lone_share + (1 - lone) * TUNED.blend.pooled_share
+    ramp = lone * np.array(TUNED.blend.lone_unexplained) + (1 - lone) * np.array(TUNED.blend.pooled_unexplained)
+    network_share = most * np.interp(average.unexplained, ramp, (0, 1)) * (1 - regression_share)
 
     filtered_share = np.maximum(1 - network_share - regression_share, 0)
     shares = {
-        f"{recipe.optimiser}-bp network": network_share,
+        "pso-bp network": network_share,
         "trend and elasticity models": filtered_share * average.driven,
         "trend models": filtered_share * (1 - average.driven),
-        "plain elasticity rule": regression_share,
+        "pooled regression": regression_share,
     }
     return AutoForecast(
         drivers=drivers,
@@ -126,4 +100,21 @@ def _blend(
         structure=average.structure.blended(regression, ratio(regression_share, 1 - network_share)),
         network_share=network_share,
         blend=[Member(name=name, weight=float(share.mean())) for name, share in shares.items() if share.any()],
+    )
+
+
+def _seconds(optimiser: str | None, recipe: Recipe, size: Size) -> float:
+    size = size._replace(drivers=min(size.drivers, MAX_DRIVERS))
+    filtering = 1e-4 * size.series + 5e-4 * min(size.series, 30) + 2e-7 * size.rows * (size.drivers + 5)
+    return filtering + network_seconds(optimiser, recipe, size) / 2
+
+
+def method(optimiser: str | None) -> Method:
+    return Method(
+        partial(fit, optimiser),
+        partial(_seconds, optimiser),
+        numbers_per_row=lambda size: 5 * (5 + min(size.drivers, MAX_DRIVERS)),
+        reads=("changes", "effects"),
+        optimiser=optimiser,
+        takes_preset=False,
     )

@@ -1,6 +1,7 @@
 """A BP network that predicts the target's change from its last value: the default form on a table with time."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -11,18 +12,19 @@ from models.core.progress import Progress, no_progress
 from models.core.schema import Array, Count, Floats, Ints, Number
 from models.data.panel import Panel
 from models.data.series import ratio
-from models.methods.base import Fitted, Forecaster, Run
+from models.methods.base import Fitted, Forecaster, Method, Run
+from models.methods.changes.hyperparameters import TUNED, Dynamics
 from models.methods.changes.network_inputs import count_inputs, input_gains, inputs_at, momentum, persistence
 from models.methods.changes.network_training import prepare_network_data
 from models.methods.changes.rolling import Change, roll
 from models.methods.changes.steps import Steps, measure
+from models.methods.networks import network_method
 from models.network.architecture import Network
 from models.network.fitting import Trace, fit_networks
 from models.network.settings import Activation
 from models.spec import Recipe
 
-TOLERANCE = 1e-4
-BOX_SHARE = 0.1  # the swarm's box is centred on the prior, which keeps every weight this much nearer than `bound`
+TOLERANCE = 1e-4  # an epoch that gains less changes no forecast
 
 
 class ChangeNetwork(Fitted):
@@ -40,11 +42,12 @@ class ChangeNetwork(Fitted):
     """(networks,) 1 where elasticities hold as the level rises, 0 where they fade with the trend."""
     regression_weight: Number = Field(ge=0, le=1, alias="clarity")
     """How clearly a pooled regression explained the table. This share of a predicted change does not saturate."""
+    dynamics: Dynamics = Dynamics()
     trace: Trace
     """How the first network was found."""
 
     def bind(self, history: Panel) -> Forecaster:
-        steps = measure(history)
+        steps = measure(history, self.dynamics)
         return roll(steps, self.change(steps, np.ones(steps.count)))
 
     def traces(self) -> list[Trace]:
@@ -59,7 +62,7 @@ class ChangeNetwork(Fitted):
         if (self.weights.shape, self.driver_gain.shape, self.steadiness.shape, self.unit.shape) != expected:
             raise ValueError("the network's arrays do not fit its history")
 
-        start, damping = momentum(steps.steadied(self.steadiness.clip(0, 1)))[:, None], persistence(drivers)
+        start, damping = momentum(steps.steadied(self.steadiness.clip(0, 1)))[:, None], persistence(steps)
         gains = ratio(np.array([input_gains(gain) for gain in self.driver_gain]), self.unit[:, None])[series, None]
         steadiness = np.broadcast_to(self.steadiness.clip(0, 1), steps.count)[series]
         gains[..., len(damping) :] *= (steps.origin_discount**steadiness)[:, None, None]
@@ -82,13 +85,10 @@ class ChangeNetwork(Fitted):
         return change
 
 
-def directions_of(panel: Panel, recipe: Recipe) -> Floats:
-    """For each driver: 1 or -1 where its effect is declared, else 0."""
-    return np.array([{"+": 1.0, "-": -1.0, None: 0.0}[recipe.effects.get(name)] for name in panel.driver_names])
-
-
-def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress) -> list[ChangeNetwork]:
-    return fit_steps(((measure(run.panel), run.seed) for run in runs), recipe, recipe.optimiser, progress)
+def fit(
+    optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress
+) -> list[ChangeNetwork]:
+    return fit_steps(((measure(run.panel), run.seed) for run in runs), recipe, optimiser, progress)
 
 
 def fit_steps(
@@ -102,13 +102,17 @@ def fit_steps(
     prepared = []
     for steps, seed in runs:
         network = Network(count_inputs(steps.panel.drivers.shape[1]), hidden, activation, linear_path)
-        prepared.append(prepare_network_data(steps, network, recipe.changes, directions_of(steps.panel, recipe), seed))
+        prepared.append(
+            prepare_network_data(steps, network, recipe.changes, recipe.directions(steps.panel.driver_names), seed)
+        )
         progress(0.0)
     if not prepared:
         return []
 
     training_sets = [training_set for data in prepared for training_set in data.training_sets]
-    swarm = recipe.swarm.model_copy(update={"bound": recipe.swarm.bound * (BOX_SHARE if linear_path else 1)})
+    swarm = recipe.swarm.model_copy(
+        update={"bound": recipe.swarm.bound * (TUNED.network.box_share if linear_path else 1)}
+    )
     trained = iter(fit_networks(network, training_sets, optimiser, swarm, recipe.training, progress, TOLERANCE))
     fitted = []
     for data in prepared:
@@ -123,7 +127,14 @@ def fit_steps(
                 driver_gain=data.driver_gain,
                 steadiness=data.steadiness,
                 regression_weight=data.regression_weight,
+                dynamics=TUNED.dynamics,
                 trace=own[0].trace,
             )
         )
     return fitted
+
+
+def method(optimiser: str | None) -> Method:
+    return network_method(
+        partial(fit, optimiser), optimiser, numbers_per_row=lambda size: 5 * (5 + size.drivers), reads=("changes",)
+    )

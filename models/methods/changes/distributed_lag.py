@@ -12,27 +12,25 @@ from models.data.series import ratio, running_rates
 from models.methods.changes.steps import Steps
 
 AT_ONCE, NEXT_STEP, GRADUAL = LAGS = range(3)
-GRADUAL_DAMPING = 0.7  # the share of a gradual answer that is still to come after each step
-GRADUAL_DELAY = GRADUAL_DAMPING / (1 - GRADUAL_DAMPING)
 
 IS_NEXT_STEP, IS_GRADUAL = np.eye(len(LAGS))[[NEXT_STEP, GRADUAL]]
 
 
 def pending_rate(steps: Steps) -> Floats:
     """The drivers' past rate that is still working through at each row, as (rows, drivers, lags)."""
-    gradual = running_rates(steps.driver_change, steps.elapsed, GRADUAL_DAMPING)
+    gradual = running_rates(steps.driver_change, steps.elapsed, steps.dynamics.lag_damping)
     return np.stack([steps.driver_rate, steps.driver_rate, gradual], axis=-1)
 
 
-def overhang(horizon: Floats) -> Floats:
+def overhang(horizon: Floats, damping: float) -> Floats:
     """The steps of a horizon, (..., 1), in which the pending rate is felt instead of the new rate, as (..., lags)."""
-    steps: Floats = np.minimum(horizon, 1) * IS_NEXT_STEP + (1 - GRADUAL_DAMPING**horizon) * (
-        GRADUAL_DELAY * IS_GRADUAL
+    steps: Floats = np.minimum(horizon, 1) * IS_NEXT_STEP + (1 - damping**horizon) * (
+        damping / (1 - damping) * IS_GRADUAL
     )
     return steps
 
 
-def lagged(effects: Floats, pending: Floats, horizon: Floats) -> Floats:
+def lagged(effects: Floats, pending: Floats, horizon: Floats, damping: float) -> Floats:
     """How much of some effects has arrived at each point, as (paths, points, effects). Drivers move steadily between.
 
     `effects` is (paths, points, effects, lags): what the change since the origin will bring in the end.
@@ -40,7 +38,9 @@ def lagged(effects: Floats, pending: Floats, horizon: Floats) -> Floats:
     """
     if horizon.shape[1] == 1:
         ahead = horizon[..., None]
-        arrived: Floats = (effects + (pending - effects / np.maximum(ahead, 1e-12)) * overhang(ahead)).sum(axis=-1)
+        arrived: Floats = (effects + (pending - effects / np.maximum(ahead, 1e-12)) * overhang(ahead, damping)).sum(
+            axis=-1
+        )
         return arrived
     # With the step before the origin, and the origin itself, in front.
     effects_so_far = np.concatenate([-pending, np.zeros_like(pending), effects], axis=1)
@@ -48,8 +48,8 @@ def lagged(effects: Floats, pending: Floats, horizon: Floats) -> Floats:
     elapsed = time[:, 1:] - time[:, :-1]
     rates = ratio(effects_so_far[:, 1:] - effects_so_far[:, :-1], elapsed[..., None])
     late = _step_before(effects_so_far[:, :-1, :, NEXT_STEP], rates[..., NEXT_STEP], time[..., 0])
-    gradual = effects[..., GRADUAL] + GRADUAL_DELAY * (
-        pending[..., GRADUAL] - _pending_rates(rates[..., GRADUAL], elapsed)
+    gradual = effects[..., GRADUAL] + damping / (1 - damping) * (
+        pending[..., GRADUAL] - _pending_rates(rates[..., GRADUAL], elapsed, damping)
     )
     return effects[..., AT_ONCE] + late + pending[..., NEXT_STEP] + gradual
 
@@ -65,8 +65,8 @@ def _step_before(starts: Floats, rates: Floats, time: Floats) -> Floats:
     return values
 
 
-def _pending_rates(rates: Floats, elapsed: Floats) -> Floats:
-    kept = GRADUAL_DAMPING**elapsed
+def _pending_rates(rates: Floats, elapsed: Floats, damping: float) -> Floats:
+    kept = damping**elapsed
     pending_rates = rates * (1 - kept)
     pending_rates[:, 0] = rates[:, 0]
     for point in range(1, rates.shape[1]):

@@ -11,14 +11,10 @@ import numpy as np
 
 from models.core.schema import Floats, Ints
 from models.methods.changes.distributed_lag import LAGS
-from models.methods.changes.model_grid import DEVIATION_DAMPING, SLOPE_DAMPING, ModelGrid
+from models.methods.changes.hyperparameters import TUNED
+from models.methods.changes.model_grid import ModelGrid
 
 SLOPE, DEVIATION, ELASTICITIES = 0, 1, slice(2, None)
-TAIL_DEGREES = 6.0  # of Student's t: a break moves the level, but hardly the slope or the elasticities
-NOISE_LEARNING = 0.05
-FIRST_SLOPE_SPREAD = 0.7  # as a multiple of the series' typical change
-WIDENING = 4.0
-MAX_SLOPE_MEMORY = 0.95
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,13 @@ class Filtered:
 
 def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
     """`windows` must be sorted from the longest to the shortest."""
-    damping = np.array([SLOPE_DAMPING[models.slope_kind], DEVIATION_DAMPING[models.deviation_kind]])[:, None]
+    dynamics, tail = TUNED.dynamics, TUNED.kalman.tail_degrees
+    damping = np.array(
+        [
+            np.take(dynamics.slope_dampings, models.slope_kind),
+            np.take(dynamics.deviation_dampings, models.deviation_kind),
+        ]
+    )[:, None]
     state_noise = np.array([models.slope_noise, models.deviation_noise])[:, None]
     all_state, all_covariance = _prior(windows, models, damping, state_noise)
     all_noise = np.repeat(windows.noise[:, None], len(models), axis=1)
@@ -76,8 +78,8 @@ def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
         variance = (shared * loading).sum(axis=0) + added[DEVIATION]
         variance += (models.shock_noise * noise + added[SLOPE] * elapsed) * elapsed
         surprise = error**2 / variance
-        log_likelihood[begun] -= (np.log(variance) + (TAIL_DEGREES + 1) * np.log1p(surprise / TAIL_DEGREES)) / 2
-        trust = (TAIL_DEGREES + 1) / (TAIL_DEGREES + surprise)
+        log_likelihood[begun] -= (np.log(variance) + (tail + 1) * np.log1p(surprise / tail)) / 2
+        trust = (tail + 1) / (tail + surprise)
 
         state[:2] *= kept
         shared[:2] *= kept
@@ -91,7 +93,7 @@ def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
         gain = shared * (np.minimum(trust, 1) / variance)
         state += gain * error
         covariance -= gain[:, None] * shared
-        noise *= 1 + NOISE_LEARNING * (trust * surprise - 1)
+        noise *= 1 + TUNED.kalman.noise_learning * (trust * surprise - 1)
     return Filtered(all_state, np.einsum("iish->ish", all_covariance), log_likelihood)
 
 
@@ -100,11 +102,11 @@ def _prior(windows: Windows, models: ModelGrid, damping: Floats, state_noise: Fl
     state = np.zeros((size, len(windows.length), len(models)))
     covariance = np.zeros((size, *state.shape))
     variance = np.einsum("iish->ish", covariance)  # a view of the diagonal
-    variance[:2] = state_noise * windows.noise[:, None] / (1 - np.minimum(damping, MAX_SLOPE_MEMORY) ** 2)
-    variance[SLOPE] += (FIRST_SLOPE_SPREAD * windows.typical[:, None]) ** 2
+    variance[:2] = state_noise * windows.noise[:, None] / (1 - np.minimum(damping, TUNED.kalman.max_slope_memory) ** 2)
+    variance[SLOPE] += (TUNED.kalman.first_slope_spread * windows.typical[:, None]) ** 2
 
     leverage = windows.leverage[..., None]
-    widening = np.where(models.wide, np.maximum(leverage, 1) * WIDENING, 1)
+    widening = np.where(models.wide, np.maximum(leverage, 1) * TUNED.grid.widening, 1)
     state[ELASTICITIES] = models.elasticity[:, None] * windows.lean[..., None] * (leverage > 0)
     variance[ELASTICITIES] = (models.spread[:, None] * widening * (leverage > 0)) ** 2
     return state, covariance

@@ -7,18 +7,17 @@ from itertools import groupby
 import numpy as np
 
 from models.core.progress import Progress, progress_within
-from models.core.schema import Floats, Ints, Mask
+from models.core.schema import Floats, Ints
 from models.methods.changes.distributed_lag import LAGS
+from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.kalman import DEVIATION, ELASTICITIES, SLOPE, Windows, run_filter
-from models.methods.changes.model_grid import DEVIATION_DAMPING, SLOPE_DAMPING, ModelGrid, model_grid
+from models.methods.changes.model_grid import ModelGrid, model_grid
 from models.methods.changes.steps import Steps
 from models.methods.changes.structure import Structure
-from models.methods.changes.windows import MAX_STEPS, cut_windows
+from models.methods.changes.windows import cut_windows
 
 MODELS_UP_TO = {4: 1024, 60: 512, 200: 256}  # by the number of series
 FEWEST_MODELS = 64
-POOL_VOTES = 2.0  # all the other series together count as this many
-MIN_VOTE = 0.02  # so that one odd series cannot veto a model
 CACHED_NUMBERS = 100_000
 MODELS_AT_ONCE = 200_000  # series times models
 
@@ -31,29 +30,21 @@ class Average:
 
 
 def average_structures(
-    runs: Sequence[Steps],
-    directions: Sequence[Floats],
-    pooling: bool,
-    progress: Progress,
-    *,
-    trends: bool,
-    drivers: bool,
+    runs: Sequence[Steps], directions: Sequence[Floats], pooling: bool, progress: Progress
 ) -> list[Average]:
-    """`trends` and `drivers` admit the models without drivers and those with them."""
     averages: list[Average] = []
     for batch, count in _batches(runs):
         models = model_grid(count, len(directions[0]))
-        width = min(MAX_STEPS, max(1, *(int(runs[index].panel.position.max()) for index in batch)))
+        width = min(TUNED.kalman.window, max(1, *(int(runs[index].panel.position.max()) for index in batch)))
         windows = Windows.join([cut_windows(runs[index], directions[index], width) for index in batch])
         declared = np.concatenate([np.tile(directions[index], (runs[index].count, 1)) for index in batch]).T
         batch_progress = progress_within(progress, batch[0] / len(runs), (batch[-1] + 1) / len(runs))
         state, evidence = _filter(windows, models, declared, batch_progress)
-        admitted = np.where(models.included.any(axis=0), drivers, trends or not len(declared))
         first = 0
         for index in batch:
             own = slice(first, first + runs[index].count)
             evidence[own] += runs[index].fading_odds[:, None] * (0.5 - models.steady)
-            averages.append(_average(state[:, own], evidence[own], windows.length[own], models, admitted, pooling))
+            averages.append(_average(state[:, own], evidence[own], windows.length[own], models, pooling))
             first = own.stop
     return averages
 
@@ -90,23 +81,23 @@ def _filter(windows: Windows, models: ModelGrid, directions: Floats, progress: P
     return state, evidence
 
 
-def _average(
-    state: Floats, evidence: Floats, length: Ints, models: ModelGrid, admitted: Mask, pooling: bool
-) -> Average:
+def _average(state: Floats, evidence: Floats, length: Ints, models: ModelGrid, pooling: bool) -> Average:
     has_drivers = models.included.any(axis=0)
     gain = _log_mean(evidence) - _log_mean(evidence[:, ~has_drivers])
-    evidence = np.where(admitted, evidence, -np.inf)
     if pooling:
-        votes = np.log(np.exp(evidence - _log_mean(evidence)[:, None]) + MIN_VOTE)
-        evidence = evidence + (votes.sum(axis=0) - votes) * POOL_VOTES / (len(votes) - 1 + POOL_VOTES)
+        votes = np.log(np.exp(evidence - _log_mean(evidence)[:, None]) + TUNED.grid.min_vote)
+        evidence = evidence + (votes.sum(axis=0) - votes) * TUNED.grid.pool_votes / (
+            len(votes) - 1 + TUNED.grid.pool_votes
+        )
     weights = np.exp(evidence - _log_mean(evidence)[:, None]) / len(models)
 
     weighted = state * weights
-    slopes = weighted[SLOPE] @ np.eye(len(SLOPE_DAMPING))[models.slope_kind]
-    deviations = weighted[DEVIATION] @ np.eye(len(DEVIATION_DAMPING))[models.deviation_kind]
+    slope_damping = np.array(TUNED.dynamics.slope_dampings)
+    slopes = weighted[SLOPE] @ np.eye(len(slope_damping))[models.slope_kind]
+    deviations = weighted[DEVIATION] @ np.eye(len(TUNED.dynamics.deviation_dampings))[models.deviation_kind]
     lag = np.eye(len(LAGS))[models.lag]
     structure = Structure(
-        amplitudes=np.hstack([slopes * SLOPE_DAMPING / (1 - SLOPE_DAMPING), -deviations]),
+        amplitudes=np.hstack([slopes * slope_damping / (1 - slope_damping), -deviations]),
         fading=(weighted[ELASTICITIES] * ~models.steady @ lag).transpose(1, 0, 2),
         steady=(weighted[ELASTICITIES] * models.steady @ lag).transpose(1, 0, 2),
     )

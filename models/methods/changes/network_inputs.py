@@ -6,12 +6,8 @@ from models.core.schema import Floats
 from models.data.series import ratio, running_rates
 from models.methods.changes.steps import Steps
 
-RECENT_MEMORY = 0.5
 TARGET_INPUTS = 3
 BLOCKS = 3  # of one input for each driver: its last surprise, its mean growth, and its rate since the origin
-
-# The share of an input that is left after each further step of the horizon. A surprise counts for one step only.
-SURPRISE_DAMPING, RECENT_DAMPING, MEAN_GROWTH_DAMPING = 0.0, 0.7, 0.92
 
 
 def count_inputs(drivers: int) -> int:
@@ -30,7 +26,7 @@ def input_gains(driver_gain: Floats) -> Floats:
 def momentum(steps: Steps) -> Floats:
     """The inputs that are known at each row, as (rows, all inputs but the last block)."""
     last = ratio(steps.winsorised_change, steps.elapsed)
-    recent = running_rates(steps.winsorised_change[:, None], steps.elapsed, RECENT_MEMORY)[:, 0]
+    recent = running_rates(steps.winsorised_change[:, None], steps.elapsed, steps.dynamics.recent_memory)[:, 0]
     mean_growth, driver_mean_growth = steps.mean_growth, steps.driver_mean_growth
     return np.column_stack(
         [
@@ -43,10 +39,11 @@ def momentum(steps: Steps) -> Floats:
     )
 
 
-def persistence(drivers: int) -> Floats:
+def persistence(steps: Steps) -> Floats:
     """How long each column of `momentum` lasts."""
-    on_target = (SURPRISE_DAMPING, RECENT_DAMPING, MEAN_GROWTH_DAMPING)
-    return by_input(on_target, np.full(drivers, SURPRISE_DAMPING), np.full(drivers, MEAN_GROWTH_DAMPING))
+    dynamics, drivers = steps.dynamics, steps.panel.drivers.shape[1]
+    on_target = (dynamics.surprise_damping, dynamics.recent_damping, dynamics.growth_damping)
+    return by_input(on_target, np.full(drivers, dynamics.surprise_damping), np.full(drivers, dynamics.growth_damping))
 
 
 def inputs_at(start: Floats, damping: Floats, horizon: Floats, moved: Floats) -> Floats:

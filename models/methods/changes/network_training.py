@@ -6,9 +6,9 @@ import numpy as np
 
 from models.core.schema import Floats, Ints
 from models.data.series import ratio
+from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.network_inputs import by_input, input_gains, inputs_at, momentum, persistence
 from models.methods.changes.network_prior import (
-    HUBER,
     Examples,
     Prior,
     judge_steadiness,
@@ -21,11 +21,8 @@ from models.network.architecture import Network
 from models.network.training_set import TrainingSet
 from models.spec import ChangeSettings
 
-HIDDEN_PRECISION, OUTPUT_PRECISION, BIAS_PRECISION = 3.0, 30.0, 300.0
-PATHLESS_PRECISION = 0.3  # without a linear path, the hidden layer has to be free to carry the momentum
-POOL_SHARE = 0.2  # of a series' unit comes from the pool, so that a very calm series does not outweigh the rest
-MIN_WEIGHT = 1e-3
-MIN_ROWS, MAX_ROWS, MAX_EPOCH_WORK = 1000, 20_000, 2e9
+MIN_WEIGHT = 1e-3  # an older row would cost time and change nothing
+MIN_ROWS, MAX_ROWS, MAX_EPOCH_WORK = 1000, 20_000, 2e9  # these bound a fit's work
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ def prepare_network_data(
 ) -> NetworkData:
     panel, series = steps.panel, steps.panel.series
     own_unit = steps.typical_rate(steps.winsorised_change)
-    unit = own_unit + settings.pooling * POOL_SHARE * (own_unit.mean() - own_unit) * (own_unit > 0)
+    unit = own_unit + settings.pooling * TUNED.network.pooled_unit_share * (own_unit.mean() - own_unit) * (own_unit > 0)
     age = panel.time.max() - panel.time if settings.pooling else steps.age
     weights = np.minimum(steps.elapsed, 1) * settings.decay**age * (panel.position > 1) * (unit[series] > 0)
     max_rows = int(np.clip(MAX_EPOCH_WORK / network.size**2, MIN_ROWS, MAX_ROWS))
@@ -62,7 +59,7 @@ def prepare_network_data(
     priors = [linear_prior(gain, steps.lean(directions), steps.count // len(gains), regression) for gain in gains]
 
     def examples(seen: Steps) -> list[Examples]:
-        start, damping, found = momentum(seen), persistence(len(directions)), []
+        start, damping, found = momentum(seen), persistence(seen), []
         for rows, gain in zip(training_set_rows, gains, strict=True):
             elapsed, row_unit = seen.elapsed[rows], unit[series[rows]]
             inputs = inputs_at(start[rows - 1], damping, elapsed[:, None], seen.driver_change[rows])
@@ -91,14 +88,17 @@ def _gain(rates: Floats) -> Floats:
 def _training_set(network: Network, examples: Examples, prior: Prior, signs: Floats | None, seed: int) -> TrainingSet:
     if not len(examples.target):  # a row that says nothing leaves the prior as it is
         examples = Examples(np.zeros((1, network.inputs)), np.zeros(1), np.ones(1))
-    prior_mean, precision = np.zeros(network.size), np.full(network.size, PATHLESS_PRECISION)
+    prior_mean, precision = np.zeros(network.size), np.full(network.size, TUNED.network.pathless_precision)
     families = np.zeros(network.size, np.intp)
     if network.linear_path:
         prior_mean[network.linear_weights] = prior.prior_mean
         precision[network.linear_weights] = yield_to_evidence(examples, prior)[0]
-        precision[network.hidden_weights], precision[network.output_weights] = HIDDEN_PRECISION, OUTPUT_PRECISION
+        precision[network.hidden_weights], precision[network.output_weights] = (
+            TUNED.network.hidden_precision,
+            TUNED.network.output_precision,
+        )
         families[network.linear_weights] = 1
-    precision[network.bias] = BIAS_PRECISION
+    precision[network.bias] = TUNED.network.bias_precision
     return TrainingSet(
         examples.inputs,
         examples.target,
@@ -106,7 +106,7 @@ def _training_set(network: Network, examples: Examples, prior: Prior, signs: Flo
         row_weights=examples.weights,
         prior_mean=prior_mean,
         precision=precision,
-        huber=HUBER,
+        huber=TUNED.network.huber,
         families=families,
         signs=signs,
     )

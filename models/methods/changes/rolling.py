@@ -7,7 +7,7 @@ import numpy as np
 from models.core.schema import Floats, Ints
 from models.data.panel import Paths
 from models.methods.base import Forecaster
-from models.methods.changes.steps import SATURATION, Steps
+from models.methods.changes.steps import Steps
 
 MAX_LOG_CHANGE = 50.0  # keeps absurd drivers from overflowing
 
@@ -24,7 +24,7 @@ def roll(steps: Steps, predict: Change, drivers: Ints | None = None) -> Forecast
     positive, all_positive = steps.positive[series, None], bool(steps.positive.all())
     size = steps.size[series, None]
     lowest = np.where(np.minimum.reduceat(panel.target, panel.first_rows) < 0, -np.inf, 0)[series, None]
-    discount = steps.origin_discount[:, None]
+    discount, saturation = steps.origin_discount[:, None], steps.dynamics.saturation
 
     def forecast(paths: Paths) -> Floats:
         origin = paths.origin
@@ -33,7 +33,7 @@ def roll(steps: Steps, predict: Change, drivers: Ints | None = None) -> Forecast
         change, steady = predict(origin, horizon, moved)
         change /= discount[origin]
         # Growth slows as the level rises. A decline is left exponential, so that it never reaches zero.
-        log_change = np.log1p(np.maximum(change, 0) * SATURATION) / SATURATION + np.minimum(change, 0) + steady
+        log_change = np.log1p(np.maximum(change, 0) * saturation) / saturation + np.minimum(change, 0) + steady
         values: Floats = target[origin] * np.exp(np.minimum(np.maximum(log_change, -MAX_LOG_CHANGE), MAX_LOG_CHANGE))
         if all_positive:
             return values

@@ -4,7 +4,8 @@ import numpy as np
 
 from models.data.panel import Panel
 from models.data.series import ratio
-from models.methods.changes.steps import SIZE_MEMORY, measure
+from models.methods.changes.hyperparameters import TUNED
+from models.methods.changes.steps import measure
 
 MAX_DRIVERS = 10
 
@@ -15,7 +16,7 @@ def screen_drivers(panel: Panel) -> list[int]:
     if count <= MAX_DRIVERS:
         return list(range(count))
     steps = measure(panel)
-    weights = steps.elapsed * SIZE_MEMORY**steps.age
+    weights = steps.elapsed * TUNED.growth.memory**steps.age
     rates = np.column_stack([ratio(steps.winsorised_change, steps.elapsed), steps.driver_rate])
     rates -= ratio(weights @ rates, weights.sum(keepdims=True))
     strength = ratio(np.abs((weights * rates[:, 0]) @ rates), np.sqrt(weights @ rates**2))[1:]

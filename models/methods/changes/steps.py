@@ -8,15 +8,8 @@ import numpy as np
 from models.core.schema import Floats, Mask
 from models.data.panel import Panel
 from models.data.series import differences, means, medians, ratio, running_rates
+from models.methods.changes.hyperparameters import TUNED, Dynamics
 
-SATURATION = 0.6  # a trend is a straight line in level ** SATURATION: between exponential (0) and linear (1)
-BREAK_DEVIATIONS = 2.5
-RECENT_ROWS = 30
-MEAN_GROWTH_MEMORY = 0.85
-DRIVER_MEAN_GROWTH_MEMORY = 0.9
-SIZE_MEMORY = 0.97
-FAST_GROWTH = 0.05  # per step; at this rate, elasticities are as likely to fade as to hold
-FADE_POWER = 3
 MIN_DISCOUNT = 1e-6
 ROUNDING = 1e-12  # a smaller change is an artefact of floating point
 
@@ -51,6 +44,7 @@ class Steps:
     """What changed on the way to each row. Every change is 0 in the first row of a series."""
 
     panel: Panel
+    dynamics: Dynamics
     elapsed: Floats  # (rows,)
     positive: Mask  # (series,) whether the target is measured by its logarithm
     size: Floats  # (series,) the target's mean size, which measures the other series
@@ -75,7 +69,7 @@ class Steps:
         target, series = self.panel.target, self.panel.series
         last = target[self.panel.last_rows][series]
         share = np.divide(np.minimum(target, last), last, out=np.ones(len(last)), where=self.positive[series])
-        discount: Floats = np.maximum(share**SATURATION, MIN_DISCOUNT)
+        discount: Floats = np.maximum(share**self.dynamics.saturation, MIN_DISCOUNT)
         return discount
 
     @cached_property
@@ -83,12 +77,12 @@ class Steps:
         """The discounted change, with breaks cut back to the edge of what is usual in their series."""
         moved = self.elapsed > 0
         rate, series = self.change[moved] / self.elapsed[moved], self.panel.series[moved]
-        recent = (self.panel.last_rows[self.panel.series] - np.arange(len(moved)))[moved] < RECENT_ROWS
+        recent = (self.panel.last_rows[self.panel.series] - np.arange(len(moved)))[moved] < self.dynamics.winsor_rows
         middle = medians(rate[recent], series[recent], self.count)[series]
         distance, owner = np.abs(rate - middle)[recent], series[recent]
         # A fare that is frozen in most years has no median deviation.
         deviation = np.maximum(1.48 * medians(distance, owner, self.count), means(distance, owner, self.count) / 2)
-        reach = BREAK_DEVIATIONS * deviation[series]
+        reach = self.dynamics.winsor_deviations * deviation[series]
         winsorised = np.zeros(len(moved))
         winsorised[moved] = np.clip(rate, middle - reach, middle + reach)
         return winsorised * self.elapsed * self.discount
@@ -96,11 +90,11 @@ class Steps:
     @cached_property
     def mean_growth(self) -> Floats:
         """The target's usual change per step, up to each row."""
-        return running_rates(self.winsorised_change[:, None], self.elapsed, MEAN_GROWTH_MEMORY)[:, 0]
+        return running_rates(self.winsorised_change[:, None], self.elapsed, self.dynamics.growth_memory)[:, 0]
 
     @cached_property
     def driver_mean_growth(self) -> Floats:
-        return running_rates(self.driver_change, self.elapsed, DRIVER_MEAN_GROWTH_MEMORY)
+        return running_rates(self.driver_change, self.elapsed, self.dynamics.driver_growth_memory)
 
     @cached_property
     def driver_rate(self) -> Floats:
@@ -110,8 +104,8 @@ class Steps:
     def fading_odds(self) -> Floats:
         """(series,) the prior log odds that elasticities fade. Fast growth is catching up, and does not last."""
         rate = ratio(self.change, self.elapsed) * self.positive[self.panel.series]
-        growth = means(rate, self.panel.series, self.count, self.elapsed * SIZE_MEMORY**self.age)
-        odds: Floats = FADE_POWER * np.log(np.clip(growth / FAST_GROWTH, 0.3, 4))
+        growth = means(rate, self.panel.series, self.count, self.elapsed * TUNED.growth.memory**self.age)
+        odds: Floats = TUNED.growth.fade_power * np.log(np.clip(growth / TUNED.growth.fast, 0.3, 4))
         return odds
 
     def steadied(self, steadiness: Floats) -> "Steps":
@@ -128,11 +122,11 @@ class Steps:
 
     def typical_rate(self, change: Floats) -> Floats:
         """Each series' root mean square change per step."""
-        weights = self.elapsed * SIZE_MEMORY**self.age
+        weights = self.elapsed * TUNED.growth.memory**self.age
         return np.sqrt(means(ratio(change, self.elapsed) ** 2, self.panel.series, self.count, weights))
 
 
-def measure(panel: Panel) -> Steps:
+def measure(panel: Panel, dynamics: Dynamics = TUNED.dynamics) -> Steps:
     series, target = panel.series, panel.target
     positive = np.minimum.reduceat(target, panel.first_rows) > 0
     size = means(np.abs(target), series, len(positive))
@@ -140,12 +134,13 @@ def measure(panel: Panel) -> Steps:
     level = np.log(target, out=ratio(target, size[series]), where=logged)
     change = _unrounded(differences(panel, level))
     below_last = np.minimum(level - change / 2 - level[panel.last_rows][series], 0)
-    discount = np.exp(SATURATION * below_last * logged)
+    discount = np.exp(dynamics.saturation * below_last * logged)
 
     scale = DriverScale.of(panel.drivers)
     levels = scale.levels(panel.drivers)
     driver_change = _unrounded(differences(panel, levels))
-    return Steps(panel, differences(panel, panel.time), positive, size, change, discount, scale, levels, driver_change)
+    elapsed = differences(panel, panel.time)
+    return Steps(panel, dynamics, elapsed, positive, size, change, discount, scale, levels, driver_change)
 
 
 def _unrounded(change: Floats) -> Floats:

@@ -4,13 +4,10 @@ import numpy as np
 
 from models.core.schema import Array, Floats, Frozen, Ints
 from models.methods.changes.distributed_lag import AT_ONCE, LAGS, lagged, pending_rate
-from models.methods.changes.model_grid import DEVIATION_DAMPING, SLOPE_DAMPING
+from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.pooled_regression import PooledRegression
 from models.methods.changes.rolling import Change
 from models.methods.changes.steps import Steps
-
-DAMPING = np.concatenate([SLOPE_DAMPING, DEVIATION_DAMPING])
-USUAL_SLOPE_KIND = 4  # for a slope that no filter has placed
 
 
 class Structure(Frozen):
@@ -23,26 +20,28 @@ class Structure(Frozen):
 
     def blended(self, regression: PooledRegression, share: Floats) -> "Structure":
         """With each series' `share` given over to a pooled regression."""
+        dynamics, damping = TUNED.dynamics, TUNED.dynamics.slope_dampings
         kept = 1 - share[:, None, None]
         amplitudes, steady = self.amplitudes * kept[..., 0], self.steady * kept
-        amplitudes[:, USUAL_SLOPE_KIND] += share * regression.drift / (1 - DAMPING[USUAL_SLOPE_KIND])
+        amplitudes[:, dynamics.usual_slope] += share * regression.drift / (1 - damping[dynamics.usual_slope])
         steady[..., AT_ONCE] += share[:, None] * regression.elasticities
         return Structure(amplitudes=amplitudes, fading=self.fading * kept, steady=steady)
 
     def change(self, steps: Steps, share: Floats) -> Change:
         """The predicted change, times each series' `share` in a blend."""
-        series, last_rows = steps.panel.series, steps.panel.last_rows
+        series, last_rows, dynamics = steps.panel.series, steps.panel.last_rows, steps.dynamics
+        damping = np.array([*dynamics.slope_dampings, *dynamics.deviation_dampings])
         shape = (steps.count, steps.panel.drivers.shape[1], len(LAGS))
-        expected = (steps.count, len(DAMPING)), shape[:2], shape[:2]  # JSON keeps no dimension after an empty one
+        expected = (steps.count, len(damping)), shape[:2], shape[:2]  # JSON keeps no dimension after an empty one
         if (self.amplitudes.shape, self.fading.shape[:2], self.steady.shape[:2]) != expected:
             raise ValueError("the structural model's arrays do not fit its history")
         fading, steady = self.fading.reshape(shape), self.steady.reshape(shape)
 
         # The filter's state is stored for the last row only. Earlier rows go on at the growth left by drivers.
         total = fading.sum(axis=-1)[series] + steady.sum(axis=-1)[series] * steps.origin_discount[:, None]
-        amplitudes = np.zeros((len(series), len(DAMPING)))
+        amplitudes = np.zeros((len(series), len(damping)))
         unexplained = steps.mean_growth - (steps.driver_mean_growth * total).sum(axis=1)
-        amplitudes[:, USUAL_SLOPE_KIND] = unexplained / (1 - DAMPING[USUAL_SLOPE_KIND])
+        amplitudes[:, dynamics.usual_slope] = unexplained / (1 - damping[dynamics.usual_slope])
         amplitudes[last_rows] = self.amplitudes
         trends = (amplitudes * share[series, None])[..., None]
 
@@ -51,7 +50,7 @@ class Structure(Frozen):
 
         def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
             effects = (moved @ elasticities[series[origin]]).reshape(*moved.shape[:2], 2, len(LAGS))
-            driven = lagged(effects, pending[origin], horizon)
-            return ((1 - DAMPING**horizon) @ trends[origin])[..., 0] + driven[..., 0], driven[..., 1]
+            driven = lagged(effects, pending[origin], horizon, dynamics.lag_damping)
+            return ((1 - damping**horizon) @ trends[origin])[..., 0] + driven[..., 0], driven[..., 1]
 
         return change

@@ -5,11 +5,10 @@ import numpy as np
 from models.core.schema import Floats, Mask
 from models.data.series import means, medians, ratio
 from models.methods.changes.distributed_lag import overhang, pending_rate
+from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.kalman import Windows
 from models.methods.changes.steps import Steps
 
-MAX_STEPS = 30
-MIN_SPARE_ROWS = 5
 MIN_NOISE = 1e-3  # as a share of the typical change; an exact series would make the filter singular
 
 
@@ -22,7 +21,7 @@ def cut_windows(steps: Steps, directions: Floats, width: int) -> Windows:
     driver_change = steps.driver_change[rows].transpose(0, 2, 1)
     start = pending_rate(steps)[np.where(rows - 1 > panel.first_rows, rows - 1, rows)]
     lagged = steps.driver_change[rows, :, None] + (start - steps.driver_rate[rows, :, None]) * overhang(
-        elapsed[..., None, None]
+        elapsed[..., None, None], steps.dynamics.lag_damping
     )
 
     span = elapsed.sum(axis=0)
@@ -60,4 +59,4 @@ def _regression_noise(change: Floats, driver_change: Floats, elapsed: Floats) ->
     errors = target - design @ (np.linalg.pinv(design, rtol=1e-8) @ target)
     spare = np.count_nonzero(elapsed, axis=0) - design.shape[-1]
     noise: Floats = np.sqrt((errors**2).sum(axis=(1, 2)) / np.maximum(spare, 1))
-    return np.where(spare >= MIN_SPARE_ROWS, noise, np.inf)
+    return np.where(spare >= TUNED.regression.min_spare_rows, noise, np.inf)

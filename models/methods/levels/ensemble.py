@@ -1,6 +1,7 @@
 """`auto` for tables without time: networks that see the table on different scales, blended by left-out error."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,10 +10,28 @@ from pydantic import Field
 from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Floats, Frozen, Ints
 from models.data.panel import Panel
-from models.methods.base import Fitted, Forecaster, Member, Run
-from models.methods.levels.ensemble_members import FittedMember, gaussian_process_members, network_members, views_of
+from models.methods.base import (
+    Fitted,
+    Forecaster,
+    Member,
+    Method,
+    Run,
+    Size,
+)
+from models.methods.levels.ensemble_members import (
+    HIDDEN_SIZES,
+    MAX_HIDDEN_WEIGHTS,
+    MAX_NETWORK_ROWS,
+    MAX_PROCESS_ROWS,
+    VIEWS,
+    FittedMember,
+    gaussian_process_members,
+    network_members,
+    views_of,
+)
 from models.methods.levels.piecewise import PiecewiseLinear, settle, toward_ranks, unbiased
 from models.methods.levels.scaling import canonical_order, offset_of, row_by_row
+from models.methods.networks import SWARM_ROWS, search_seconds
 from models.network.architecture import Network
 from models.network.fitting import Trace
 from models.network.gaussian_process import GaussianProcess
@@ -46,6 +65,7 @@ class Part(Frozen):
 
 
 class Ensemble(Fitted):
+    needs_origin = False
     kind: Literal["ensemble"] = "ensemble"
     mean: Array
     scale: Array
@@ -80,15 +100,15 @@ def _ranked(scores: Floats, ranks: Sequence[PiecewiseLinear]) -> Floats:
     return ranked
 
 
-def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[Ensemble]:
+def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[Ensemble]:
     count = len(runs)
     return [
-        _fit_one(run, recipe, progress_within(progress, done / count, (done + 1) / count))
+        _fit_one(optimiser, run, recipe, progress_within(progress, done / count, (done + 1) / count))
         for done, run in enumerate(runs)
     ]
 
 
-def _fit_one(run: Run, recipe: Recipe, progress: Progress) -> Ensemble:
+def _fit_one(optimiser: str | None, run: Run, recipe: Recipe, progress: Progress) -> Ensemble:
     panel = run.panel.take(np.random.default_rng(run.seed).permutation(canonical_order(run.panel)))
     mean, varies = panel.drivers.mean(axis=0), np.ptp(panel.drivers, axis=0) > 0
     scale = 1 / np.where(varies, panel.drivers.std(axis=0).clip(min=1e-150), np.inf)
@@ -96,8 +116,10 @@ def _fit_one(run: Run, recipe: Recipe, progress: Progress) -> Ensemble:
     ranks = [toward_ranks(column) for column in scores.T]
     views = views_of(panel, scores, _ranked(scores, ranks))
 
-    directions = np.array([{"+": 1, "-": -1, None: 0}[recipe.effects.get(name)] for name in panel.driver_names])
-    members, traces = network_members(views, run.seed, directions, recipe, progress_within(progress, 0, 0.6))
+    directions = recipe.directions(panel.driver_names)
+    members, traces = network_members(
+        views, run.seed, directions, optimiser, recipe.swarm, progress_within(progress, 0, 0.6)
+    )
     if not directions.any():  # nothing can hold a Gaussian process to a direction
         members += gaussian_process_members(views, progress_within(progress, 0.6, 1))
     return Ensemble(mean=mean, scale=scale, ranks=ranks, parts=_blend(members, panel), network_traces=traces)
@@ -137,3 +159,23 @@ def _shares(errors: Floats) -> Floats:
     shares = np.zeros(len(errors))
     shares[kept] = solved / solved.sum()
     return shares
+
+
+def _seconds(optimiser: str | None, recipe: Recipe, size: Size) -> float:
+    rows, drivers, _ = size
+    training = 1.5e-4 * min(rows, MAX_NETWORK_ROWS) + 1e-5 * min(rows, SWARM_ROWS) * drivers
+    searching = search_seconds(optimiser, recipe, rows, min(MAX_HIDDEN_WEIGHTS, 10 * (drivers + 2)))
+    return 0.02 + training + 3e-7 * min(rows, MAX_PROCESS_ROWS) ** 2 + len(VIEWS) * len(HIDDEN_SIZES) * searching
+
+
+def method(optimiser: str | None) -> Method:
+    return Method(
+        partial(fit, optimiser),
+        partial(_seconds, optimiser),
+        reads=("effects",),
+        defaults={"swarm": {"bound": 0.5, "iterations": 10}},  # its inputs are standardised
+        optimiser=optimiser,
+        needs_origin=False,
+        extrapolates=False,
+        takes_preset=False,
+    )

@@ -15,7 +15,7 @@ from models.network.fitting import Trace, fit_networks
 from models.network.gaussian_process import GaussianProcess, Kernel, fit_gaussian_process
 from models.network.relevance import left_out_outputs, relevance_training_set
 from models.network.settings import TrainingSettings
-from models.spec import Recipe
+from models.swarm.settings import SwarmSettings
 
 # Each view: its name, whether the drivers are ranked, the target's power, and the kernel of its Gaussian process.
 VIEWS: tuple[tuple[str, bool, float, Kernel | None], ...] = (
@@ -67,7 +67,12 @@ def views_of(panel: Panel, scores: Floats, ranked_scores: Floats) -> list[View]:
 
 
 def network_members(
-    views: Sequence[View], seed: int, directions: Floats, recipe: Recipe, progress: Progress
+    views: Sequence[View],
+    seed: int,
+    directions: Floats,
+    optimiser: str | None,
+    swarm: SwarmSettings,
+    progress: Progress,
 ) -> tuple[list[FittedMember], list[Trace]]:
     """For each view, a swarm-started network of each size."""
     rows, inputs = views[0].inputs.shape
@@ -86,9 +91,7 @@ def network_members(
         ]
         stage_progress = progress_within(progress, stage / len(sizes), (stage + 1) / len(sizes))
         training = LONG_TRAINING if long else TRAINING
-        results = fit_networks(
-            network, training_sets, recipe.optimiser, recipe.swarm, training, stage_progress, TOLERANCE
-        )
+        results = fit_networks(network, training_sets, optimiser, swarm, training, stage_progress, TOLERANCE)
         for index, (view, window, trained) in enumerate(zip(views, windows, results, strict=True)):
             outputs = network.layers(trained.weights[None]).predict(view.inputs[:judged])[0]
             outputs[window[window < judged]] = left_out_outputs(network, training_sets[index], trained)[window < judged]

@@ -1,6 +1,7 @@
 """The papers' form: one network from the drivers' levels to the target's level."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from models.core.progress import Progress
 from models.core.schema import Array, Floats, Ints
 from models.data.panel import Panel
-from models.methods.base import Fitted, Forecaster, Run
+from models.methods.base import Fitted, Forecaster, Method, Run
 from models.methods.levels.scaling import MinMax, canonical_order, row_by_row, scale_min_max
+from models.methods.networks import network_method
 from models.network.architecture import Network
 from models.network.fitting import Trace, fit_networks
 from models.network.settings import Activation
@@ -18,6 +20,7 @@ from models.spec import Recipe
 
 
 class LevelNetwork(Fitted):
+    needs_origin = False
     kind: Literal["level-network"] = "level-network"
     scaling: MinMax
     activation: Activation
@@ -38,7 +41,7 @@ class LevelNetwork(Fitted):
         return [self.trace]
 
 
-def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[LevelNetwork]:
+def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[LevelNetwork]:
     shape = recipe.network
     assert isinstance(shape.hidden, int)
     network = Network(runs[0].panel.drivers.shape[1], shape.hidden, shape.activation, shape.linear_path)
@@ -49,7 +52,7 @@ def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[LevelNe
         rows = np.argsort(run.panel.time, kind="stable") if by_time else canonical_order(run.panel)
         scalings.append(scaling)
         training_sets.append(TrainingSet(inputs[rows], target[rows], run.seed))
-    networks = fit_networks(network, training_sets, recipe.optimiser, recipe.swarm, recipe.training, progress)
+    networks = fit_networks(network, training_sets, optimiser, recipe.swarm, recipe.training, progress)
     return [
         LevelNetwork(
             scaling=scaling,
@@ -60,3 +63,8 @@ def fit(runs: Sequence[Run], recipe: Recipe, progress: Progress) -> list[LevelNe
         )
         for scaling, result in zip(scalings, networks, strict=True)
     ]
+
+
+def method(optimiser: str | None) -> Method:
+    defaults = {"network": {"hidden": 6}, "training": {"algorithm": "bayesian"}}
+    return network_method(partial(fit, optimiser), optimiser, defaults=defaults, needs_origin=False, extrapolates=False)

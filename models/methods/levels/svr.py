@@ -11,7 +11,7 @@ import numpy as np
 from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Floats, Ints
 from models.data.panel import Panel
-from models.methods.base import Fitted, Forecaster, Run
+from models.methods.base import Fitted, Forecaster, Method, Run, Size
 from models.methods.levels.scaling import MinMax, canonical_order, row_by_row, scale_min_max
 from models.spec import Recipe, SvrSettings
 
@@ -38,6 +38,7 @@ class _Machine:
 
 
 class SupportVectors(Fitted):
+    needs_origin = False
     kind: Literal["svr"] = "svr"
     scaling: MinMax
     penalty: float
@@ -94,3 +95,11 @@ def _train(inputs: Floats, target: Floats, penalty: float, gamma: float) -> _Mac
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         solver.fit(inputs, target)
     return _Machine(gamma, solver.support_vectors_, solver.dual_coef_[0], float(solver.intercept_[0]))
+
+
+def _seconds(recipe: Recipe, size: Size) -> float:
+    searching = 0 if recipe.svr.penalty and recipe.svr.gamma else 1.5e-3 * min(size.rows, MAX_SEARCH_ROWS)
+    return 0.01 + searching + 2e-8 * size.rows**2 * (size.drivers + 20)
+
+
+METHOD = Method(fit, _seconds, reads=("svr",), needs_origin=False, extrapolates=False, library="sklearn.svm")

@@ -166,7 +166,7 @@ def test_nguyen_widrow_spreads_nodes_over_the_inputs_range():
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_the_trainer_starts_at_the_swarms_best_loss(optimiser):
     network = Network(3, 2, "logsig", linear_path=True)
-    loss = {"centre": np.full(network.size, 0.3), "strength": np.full(network.size, 0.5), "huber": 1.0}
+    loss = {"prior_mean": np.full(network.size, 0.3), "precision": np.full(network.size, 0.5), "huber": 1.0}
     trace = fit(network, noisy_plane(21, 3, row_weights=np.linspace(0.1, 1, 21), **loss), optimiser).trace
     assert trace.training_curve[0] == pytest.approx(trace.search_curve[-1], rel=1e-5)
 
@@ -183,7 +183,7 @@ def test_the_swarm_estimates_the_loss_of_a_long_table_from_a_sample():
 @pytest.mark.parametrize("optimiser", [None, *OPTIMISERS])
 def test_a_training_set_gives_the_same_bits_in_any_company(optimiser, algorithm):
     network = Network(4, 3, linear_path=True)
-    penalty = {"strength": np.full(network.size, 0.1), "huber": 1.0}
+    penalty = {"precision": np.full(network.size, 0.1), "huber": 1.0}
     training_sets = [noisy_plane(rows, 4, seed) for seed, rows in enumerate([5, 13, 16, 35, 41, 47, 530, 540])]
     training_sets += [noisy_plane(9, 4, **penalty), noisy_plane(11, 4, prior_mean=np.ones(network.size), **penalty)]
     training = TrainingSettings(algorithm=algorithm, epochs=12, validation="random")

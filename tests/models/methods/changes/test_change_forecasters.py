@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from models.core.progress import no_progress
 from models.data.panel import Panel, Paths
 from models.methods.base import Run
-from models.methods.changes import auto_forecast, change_network
-from models.methods.changes.auto_forecast import Parts
+from models.methods.changes import change_network
+from models.methods.registry import method_of
 from models.spec import Recipe
 from tests.support.core import example_columns
 
@@ -17,8 +18,8 @@ both = pytest.mark.parametrize("method", ["auto", "pso-bp"])
 
 
 def fit_all(runs, method="auto", **settings):
-    module = auto_forecast if method == "auto" else change_network
-    return module.fit(runs, Recipe(method=method, **settings))
+    recipe = Recipe(method=method, form="changes", **settings)
+    return method_of(recipe).fit(runs, recipe, no_progress)
 
 
 def fit_one(panel, method="auto", seed=0, **settings):
@@ -254,19 +255,13 @@ def test_every_recipe_learns_steady_growth(method, settings):
     assert fitted.traces()[0].hidden == settings.get("network", {}).get("hidden", 3)
 
 
-@pytest.mark.parametrize(
-    ("parts", "names"),
-    [
-        (Parts(), {"pso-bp network", "trend and elasticity models", "trend models"}),
-        (Parts(network=False), {"trend and elasticity models", "trend models"}),
-        (Parts(elasticity_models=False), {"pso-bp network", "trend models"}),
-        (Parts(trend_models=False), {"pso-bp network", "trend and elasticity models"}),
-        (Parts(trend_models=False, elasticity_models=False), {"pso-bp network"}),
-    ],
-)
-def test_members_can_be_left_out_and_their_weights_add_up(parts, names):
-    (fitted,) = auto_forecast.fit([Run(planted(0, noise=0.05), 0)], Recipe(), parts=parts)
-    assert {member.name for member in fitted.members()} == names
+def test_the_members_weights_add_up():
+    fitted = fit_one(planted(0, noise=0.05))
+    assert {member.name for member in fitted.members()} == {
+        "pso-bp network",
+        "trend and elasticity models",
+        "trend models",
+    }
     assert sum(member.weight for member in fitted.members()) == pytest.approx(1)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from models.core.progress import no_progress
 from models.data.panel import Panel, Paths
 from models.methods.base import Run
 from models.methods.changes import auto_forecast
@@ -13,7 +14,7 @@ def test_a_prediction_can_be_recomputed_from_the_stored_fields():
     levels = np.random.default_rng(0).normal(0.06, 0.04, (15, 3)).cumsum(axis=0)
     time, horizon, moved = np.delete(np.arange(16.0), 9), 3.5, np.array([0.3, -0.1])
     panel = Panel(np.exp(levels[:, 0]), np.exp(levels[:, 1:]), time, np.zeros(15, np.intp), ("a", "b"))
-    (fitted,) = auto_forecast.fit([Run(panel, 0)], Recipe())
+    (fitted,) = auto_forecast.fit("pso", [Run(panel, 0)], Recipe(), no_progress)
     network, structure, share = fitted.network, fitted.structure, fitted.network_share[0]
     assert 0.01 < share < 0.99  # both members are at work
 

@@ -11,14 +11,15 @@ from sklearn.svm import SVR
 from models.core.progress import no_progress
 from models.data.panel import Panel, Paths
 from models.methods.base import Run
-from models.methods.levels import ensemble, ensemble_members, level_network, svr
+from models.methods.levels import ensemble, ensemble_members
 from models.methods.levels.scaling import group_offsets
+from models.methods.registry import method_of
 from models.spec import Recipe
 
 METHODS = {
-    "pso-bp": (level_network, {"network": {"hidden": 4}, "training": {"algorithm": "bayesian"}}),
-    "svr": (svr, {}),
-    "auto": (ensemble, {"swarm": {"bound": 0.5, "iterations": 10}}),
+    "pso-bp": {"network": {"hidden": 4}, "training": {"algorithm": "bayesian"}},
+    "svr": {},
+    "auto": {"swarm": {"bound": 0.5, "iterations": 10}},
 }
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -40,8 +41,8 @@ def curved(rows=60, seed=0):
 
 
 def fit_all(method, runs, **settings):
-    module, defaults = METHODS[method]
-    return module.fit(runs, Recipe.model_validate({"method": method, **defaults, **settings}), no_progress)
+    recipe = Recipe.model_validate({"method": method, "form": "levels", **METHODS[method], **settings})
+    return method_of(recipe).fit(runs, recipe, no_progress)
 
 
 def fit(method, panel, **settings):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.core.schema import Floats, Frozen, Mask
-from models.pipeline import FitResult
+from models.pipeline.result import FitResult
 
 MOST_ROWS = 400  # evenly spaced; a mean over more adds nothing but time
 BREAK_DEVIATIONS = 3 * 1.4826  # three robust standard deviations, in median absolute deviations
@@ -28,7 +28,7 @@ def mean_impacts(result: FitResult) -> Floats:
     impacts = np.zeros(len(panel.driver_names))
     if not result.kept:
         return impacts
-    of_changes = result.recipe.form == "changes"
+    of_changes = result.fitted.needs_origin
     rows = np.flatnonzero(panel.position > 0) if of_changes else np.arange(len(panel))
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_ROWS)).round().astype(np.intp)]
     if of_changes:

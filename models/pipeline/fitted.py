@@ -1,0 +1,90 @@
+"""A fitted pipeline: the only code that rolls a model forward."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.core.errors import InputError
+from models.core.forecast import LEVEL, Forecast
+from models.core.schema import Floats, Ints
+from models.data.panel import Panel, Paths
+from models.data.paths import DriverProjection, rows_before, steady_paths
+from models.methods.base import Fitted, Forecaster
+from models.transforms.base import Transform
+from models.transforms.bounds import Bounds
+
+CELLS_AT_ONCE = 100_000  # bounds the memory of a large request
+
+
+@dataclass(frozen=True)
+class FittedPipeline:
+    history: Panel
+    """As observed, with the drivers that the model reads."""
+    transforms: Sequence[Transform]
+    method: Fitted
+    bounds: Bounds
+    projection: DriverProjection
+
+    @cached_property
+    def stages(self) -> list[Panel]:
+        """The history as each transform sees it, and last as the method does."""
+        stages = [self.history]
+        for transform in self.transforms:
+            stages.append(transform.remove(stages[-1]))
+        return stages
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        return self.method.bind(self.stages[-1])
+
+    def predict(self, paths: Paths) -> Forecast:
+        removed = []
+        for transform, history in zip(self.transforms, self.stages, strict=False):
+            removed.append((transform, paths, history))
+            paths = transform.remove_from_drivers(paths, history)
+        level = self.forecaster(paths)
+        forecast = Forecast(level, {LEVEL: level})
+        for transform, paths, history in reversed(removed):
+            forecast = transform.restore(forecast, paths, history)
+        return forecast.revised("bounds", self.bounds.hold(forecast.value))
+
+    def predict_rows(self, origin: Ints, group: Ints, time: Floats, drivers: Floats) -> Floats:
+        """Reach each row from its origin on a steady path: in one stride, or by whole steps for a method that walks."""
+        paths = Paths(origin, group, time[:, None], drivers[:, None])
+        elapsed = time - self.history.time[origin]
+        points = max(1, int(elapsed.max() + 0.5)) if self.method.walks else 1
+        if len(origin) > 1 and len(origin) * points * (drivers.shape[1] + 1) > CELLS_AT_ONCE:
+            values = np.empty(len(origin))
+            # Rows that go about equally far share a call, so that little of it is padding.
+            for half in np.array_split(np.argsort(elapsed, kind="stable"), 2):
+                values[half] = self.predict_rows(origin[half], group[half], time[half], drivers[half])
+            return values
+        return self.predict(steady_paths(self.history, paths, points) if self.method.walks else paths).value[:, -1]
+
+    @np.errstate(all="ignore")
+    def predict_or_nan(self, group: Ints, time: Floats, drivers: Floats) -> Floats:
+        """As `/predict` would answer, or NaN where it would refuse, as with no earlier row to start from."""
+        origin = rows_before(self.history, group, time)
+        seen = np.where(np.isin(group, self.history.group), group, -1)
+        values = np.full(len(time), np.nan)
+        if (rows := (origin >= 0) | (not self.method.needs_origin)).any():
+            with suppress(InputError):
+                values[rows] = self.predict_rows(origin[rows], seen[rows], time[rows], drivers[rows])
+        return values
+
+    def project_drivers(self, origin: Ints, time: Floats) -> Floats:
+        """The drivers at each (paths, points) `time`, projected without the transforms' parts and then given them."""
+        inner = self.stages[-1]
+        paths = Paths(origin, inner.group[origin], time, self.projection.project(inner, origin, time))
+        for transform, history in zip(reversed(self.transforms), reversed(self.stages[:-1]), strict=True):
+            if history.driver_names != inner.driver_names:
+                drivers = self.projection.project(history, origin, time)
+                for column, name in enumerate(history.driver_names):
+                    if name in inner.driver_names:
+                        drivers[..., column] = paths.drivers[..., inner.driver_names.index(name)]
+                paths = replace(paths, drivers=drivers)
+            paths, inner = replace(paths, drivers=transform.restore_drivers(paths, history)), history
+        return paths.drivers

@@ -1,0 +1,22 @@
+"""The table of transforms."""
+
+from typing import Annotated, Any
+
+from pydantic import PlainValidator, SerializeAsAny
+
+from models.transforms.base import Transform
+
+TRANSFORMS: list[type[Transform]] = []
+"""In the order in which they are taken out of the target."""
+
+
+def _of_its_kind(stored: Any) -> Transform:
+    if isinstance(stored, Transform):
+        return stored
+    for transform in TRANSFORMS:
+        if isinstance(stored, dict) and stored.get("kind") == transform.model_fields["kind"].default:
+            return transform.model_validate(stored)
+    raise ValueError("is no transform that this release knows")
+
+
+AnyTransform = SerializeAsAny[Annotated[Transform, PlainValidator(_of_its_kind, json_schema_input_type=dict[str, Any])]]
