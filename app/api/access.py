@@ -1,6 +1,7 @@
 """Who may call what.
 
-With keys, a request needs one. Without, it must come over loopback and not from a web page of another site.
+With keys, a request needs one, or a sign-in made with one. Without, it must come over loopback
+and not from a web page of another site.
 """
 
 import hmac
@@ -9,11 +10,20 @@ from functools import lru_cache
 from ipaddress import ip_address
 
 from app.api.problems import HttpError
+from app.api.sessions import is_signed_in, may_use_session
 from app.settings import Settings
 
 PREDICTION_PATHS = frozenset({"/predict", "/forecast", "/fare-adjustments"})
 PUBLIC_PATHS = frozenset({"/", "/docs", "/openapi.json", "/health/live", "/health/ready"})
-DOCS_ASSETS = "/docs/assets"
+DOCS_ASSETS, WORKBENCH_ASSETS = "/docs/assets", "/assets"
+_PUBLIC_FOLDERS = (f"{DOCS_ASSETS}/", f"{WORKBENCH_ASSETS}/")
+
+
+def bearer_key(headers: Mapping[bytes, bytes]) -> bytes:
+    scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
+    if scheme.lower() != b"bearer":
+        raise HttpError(401, "key_missing", "Send a key in the header `Authorization: Bearer KEY`.")
+    return key.strip()
 
 
 class Access:
@@ -21,21 +31,30 @@ class Access:
         self._keys = [(key.secret.encode(), key.predict_only) for key in settings.api_keys]
         self._allowed_hosts = frozenset(map(_host_name, settings.allowed_hosts))
 
-    def check(self, path: str, headers: Mapping[bytes, bytes], local_address: str) -> None:
+    def check(self, method: str, path: str, headers: Mapping[bytes, bytes], local_address: str) -> bool:
+        """Refuses, or says whether the caller's key is for predictions only."""
         if not self._keys:
             self._check_is_local(headers, local_address)
-        elif path not in PUBLIC_PATHS and not path.startswith(f"{DOCS_ASSETS}/"):
-            self._check_key(path, headers.get(b"authorization", b""))
+        elif path not in PUBLIC_PATHS and not path.startswith(_PUBLIC_FOLDERS):
+            if not self._has_session(headers):
+                return self._check_key(path, bearer_key(headers))
+            if not may_use_session(method, headers):
+                raise HttpError(403, "origin_not_allowed", "Pages of other sites cannot use your sign-in.")
+        return False
 
-    def _check_key(self, path: str, authorization: bytes) -> None:
-        scheme, _, token = authorization.partition(b" ")
-        if scheme.lower() != b"bearer":
-            raise HttpError(401, "key_missing", "Send a key in the header `Authorization: Bearer KEY`.")
-        scopes = [predict_only for secret, predict_only in self._keys if hmac.compare_digest(token.strip(), secret)]
+    def _has_session(self, headers: Mapping[bytes, bytes]) -> bool:
+        """A bearer key, where one is sent, is judged alone."""
+        if b"cookie" not in headers or headers.get(b"authorization", b"").lower().startswith(b"bearer"):
+            return False
+        return is_signed_in(headers, (secret for secret, predict_only in self._keys if not predict_only))
+
+    def _check_key(self, path: str, key: bytes) -> bool:
+        scopes = [predict_only for secret, predict_only in self._keys if hmac.compare_digest(key, secret)]
         if not scopes:
             raise HttpError(401, "key_invalid", "The service does not know this key.")
         if all(scopes) and path not in PREDICTION_PATHS:
             raise HttpError(403, "key_predict_only", "This key is for /predict, /forecast and /fare-adjustments only.")
+        return all(scopes)
 
     def _check_is_local(self, headers: Mapping[bytes, bytes], local_address: str) -> None:
         if _is_outside(local_address):  # started under another server, which did not check its address as ours does

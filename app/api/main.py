@@ -8,16 +8,44 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from app.api.backend import Backend
-from app.api.gate import Gate
-from app.api.routes import datasets, docs, examples, fares, forecast, jobs, models, operations, predict, uploads
+from app.api.middleware import Middleware
+from app.api.routes import (
+    charts,
+    datasets,
+    docs,
+    examples,
+    fares,
+    forecast,
+    jobs,
+    models,
+    operations,
+    predict,
+    session,
+    uploads,
+    workbench,
+)
 from app.logs import configure_logging
 from app.settings import Settings
 
-RESOURCES = (examples, uploads, datasets, jobs, models, predict, forecast, fares, operations, docs)
+RESOURCES = (
+    examples,
+    uploads,
+    datasets,
+    jobs,
+    models,
+    predict,
+    forecast,
+    fares,
+    charts,
+    operations,
+    session,
+    docs,
+    workbench,
+)
 _SWITCH_SECONDS = 0.0005
 
 
-def create_app(settings: Settings | None = None) -> Gate:
+def create_app(settings: Settings | None = None) -> Middleware:
     """Without settings, they come from the environment, and so does the logging."""
     if settings is None:
         settings = Settings()
@@ -33,17 +61,18 @@ def create_app(settings: Settings | None = None) -> Gate:
         openapi_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), _leave_to_gate),
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), _leave_to_middleware),
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.backend = backend
     for resource in RESOURCES:
         app.include_router(resource.router)
     docs.mount_assets(app)
-    return Gate(app, backend)
+    workbench.mount_assets(app)
+    return Middleware(app, backend)
 
 
-async def _leave_to_gate(request: Request, error: Exception) -> Response:
+async def _leave_to_middleware(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:  # the router names only one route's methods
         routes = (route for resource in RESOURCES for route in resource.router.routes)
         path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))

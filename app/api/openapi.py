@@ -25,7 +25,8 @@ _SECTIONS = {
     "Jobs": "Trainings and comparisons, run by the workers.",
     "Models": "What a training leaves. Models that share a name are its versions.",
     "Predictions": "Rows, scenarios and fare rounds. A predict-only key may call these.",
-    "Operations": "Probes and metrics.",
+    "Charts": "Pieces of HTML for a page that has /assets/report.css, such as the workbench.",
+    "Operations": "Probes, metrics and a browser's sign-in.",
     TIDY_UP: "Renaming and deleting.",
 }
 _PROBLEM_CONTENT = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}

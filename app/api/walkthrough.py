@@ -17,6 +17,7 @@ _WAIT = {"Prefer": "wait=60"}
 PARAMETERS: dict[str, dict[str, Any]] = {
     "load_example": {"example": "china-cars"},
     **{name: {"dataset": "china-cars"} for name in ("get_dataset", "list_rows", "profile_dataset")},
+    "chart_dataset": {"dataset": "china-cars", "target": "cars", "time": "year"},
     "submit_job": _WAIT,
     "get_job": {"job": "cars"} | _WAIT,
     **{name: {"job": "cars"} for name in ("get_job_result", "get_job_report", "cancel_job", "delete_job")},
@@ -70,6 +71,7 @@ BODIES: dict[str, dict[str, Any]] = {
         },
         "Projected drivers": {"model": "cars", "until": 2030},
     },
+    "chart_forecast": {"Projected drivers": {"model": "cars", "until": 2030}},
     "adjust_a_fare": {
         "A change under the trigger is carried forward": {
             "rule": {"weights": {"cpi": 0.5, "wage": 0.5}, "constant_pct": -0.8, "trigger_pct": 1.5},

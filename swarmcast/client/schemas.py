@@ -390,6 +390,10 @@ class Readiness(Reply):
     warnings: list[Notice]
 
 
+class SessionView(Reply):
+    needs_key: bool
+
+
 class JoinRequest(TypedDict, total=False):
     on: Required[Sequence[Any]]
     how: str | None

@@ -5,7 +5,7 @@ from importlib.resources import files
 from anyio import to_thread
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from app.api.access import DOCS_ASSETS
@@ -21,11 +21,6 @@ router = APIRouter(include_in_schema=False)
 
 def mount_assets(app: FastAPI) -> None:
     app.mount(DOCS_ASSETS, StaticFiles(directory=str(files("fastapi_offline") / "static")))
-
-
-@router.get("/")
-async def home(request: Request) -> Response:
-    return RedirectResponse(location(request, "/docs"))
 
 
 @router.get("/docs")

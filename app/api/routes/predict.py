@@ -59,7 +59,7 @@ async def predict(request: Request, backend: BackendDep) -> Response:
 async def answer_prediction(
     scope: Scope, receive: Receive, headers: Mapping[bytes, bytes], backend: Backend
 ) -> Response:
-    """The gate calls this directly; the route above puts it in the OpenAPI document."""
+    """The middleware calls this directly; the route above puts it in the OpenAPI document."""
     if headers.get(b"content-type") == b"application/json":
         first = await receive()  # nearly always the whole body, and Starlette's reader costs a tenth of a prediction
         body = first.get("body", b"")

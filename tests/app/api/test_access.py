@@ -45,7 +45,8 @@ def test_every_call_but_the_probes_needs_a_key(locked):
 
 @pytest.mark.parametrize("prefix", ["", "/transport"], ids=["proxy strips the prefix", "proxy keeps it"])
 def test_links_carry_the_proxys_prefix(locked, prefix):
-    assert call(locked, "GET", f"{prefix}/").headers["location"] == "/transport/docs"
+    assert "/transport/assets/main.js" in call(locked, "GET", f"{prefix}/").text
+    assert call(locked, "GET", f"{prefix}/assets/main.js").status_code == 200
     assert "/transport/docs/assets/swagger-ui.css" in call(locked, "GET", f"{prefix}/docs").text
     assert call(locked, "GET", f"{prefix}/docs/assets/swagger-ui.css").status_code == 200
     assert call(locked, "GET", f"{prefix}/openapi.json").json()["servers"] == [{"url": "/transport"}]

@@ -87,6 +87,7 @@ def test_the_docs_page_works_offline_and_authorises(embedded):
         page.set_default_timeout(90_000)
         page.route(lambda url: not url.startswith(service.url), lambda route: (outside.append(route), route.abort()))
         page.goto(service.url)
+        page.get_by_role("link", name="API docs").click()
         page.get_by_role("button", name="Authorize", exact=True).click()
         page.locator(".modal-ux input").fill("secret")
         page.locator(".modal-ux button.authorize").click()

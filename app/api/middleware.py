@@ -7,9 +7,12 @@ import itertools
 import re
 import secrets
 from asyncio import CancelledError
+from collections.abc import Mapping
 from time import perf_counter
 
+import orjson
 import structlog
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
@@ -19,13 +22,14 @@ from app.api.bodies import discard_body, limit_body
 from app.api.problems import problem_response
 from app.api.routes.predict import answer_prediction
 from app.services.errors import NotFoundError
+from app.workbench.shell import shell_reply
 
 _SAFE_REQUEST_ID = re.compile(rb"[\w.:-]{1,100}")
 
 log = structlog.get_logger()
 
 
-class Gate:
+class Middleware:
     def __init__(self, app: ASGIApp, backend: Backend) -> None:
         self._app = app
         self._backend = backend
@@ -54,7 +58,7 @@ class Gate:
         if not predicting:
             _bind(request_id)
         try:
-            self._access.check(path, headers, (scope.get("server") or [""])[0])
+            scope["predict_only"] = self._access.check(scope["method"], path, headers, (scope.get("server") or [""])[0])
             receive = limit_body(receive, headers.get(b"content-length"), self._backend.settings.max_body_bytes)
             admitted = True
             if predicting:
@@ -70,7 +74,10 @@ class Gate:
             if not admitted:
                 await discard_body(receive, headers)
             _bind(request_id)
-            await problem_response(error, request_id.decode())(scope, receive, send_with_id)
+            response = problem_response(error, request_id.decode())
+            if _is_navigation(scope, headers):
+                response = _as_page(response, scope["root_path"], path)
+            await response(scope, receive, send_with_id)
         route = path if predicting else getattr(scope.get("route"), "path", "other")
         return self._record(scope["method"], path, route, status, perf_counter() - started)
 
@@ -84,6 +91,17 @@ class Gate:
         write = log.debug if method in ("GET", "HEAD") and status < 400 else log.info  # probes and polls are noise
         shown = path[:300].encode("unicode_escape").decode()
         write("request", method=method, path=shown, status=status, ms=round(seconds * 1000, 1))
+
+
+def _is_navigation(scope: Scope, headers: Mapping[bytes, bytes]) -> bool:
+    """Programs ask for `text/html` too, and want a problem document. Only a browser's address bar asks for XHTML."""
+    return scope["method"] == "GET" and b"application/xhtml+xml" in headers.get(b"accept", b"")
+
+
+def _as_page(problem: Response, root: str, path: str) -> Response:
+    page = shell_reply(root, status=problem.status_code, detail=orjson.loads(problem.body)["detail"], path=path)
+    page.headers.update({name: value for name, value in problem.headers.items() if not name.startswith("content-")})
+    return page
 
 
 def _bind(request_id: bytes) -> None:

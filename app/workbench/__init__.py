@@ -1,0 +1,1 @@
+"""The workbench: a page of plain ES modules that does the main jobs through the public API."""

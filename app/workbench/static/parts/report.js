@@ -1,0 +1,38 @@
+// A report inside the workbench. It is the service's own page, so both always say the same and draw the same.
+
+import { download, text, url } from "../api.js";
+import { h, rendered } from "../dom.js";
+import { fold } from "./fold.js";
+import { actionButton } from "./problems.js";
+
+/** Its headline, its findings, its first section's charts and the rest of that section, then its other sections, folded. */
+export async function reportParts(where, signal) {
+  const page = rendered(await text("GET", where, { query: { format: "html" }, signal }));
+  const findings = page.querySelector("main > dl");
+  findings?.remove();
+  const [lead, ...others] = sections(page.querySelector("main"));
+  const afterCharts = lead.content.findLastIndex((each) => each.matches("figure, :has(figure)")) + 1;
+  return {
+    headline: [...page.querySelectorAll("header :is(.synthetic, .headline)")],
+    findings,
+    charts: lead.content.slice(0, afterCharts),
+    figures: lead.content.slice(afterCharts),
+    folds: h("div.folds", {}, others.map(({ title, content }) => fold(title, content))),
+  };
+}
+
+export function reportButtons(where, name) {
+  const save = () => download("GET", where, { query: { format: "html" } }, `${name}-report.html`);
+  return [h("a.button", { href: url(where) }, "Open the report"), actionButton("Download the report", save)];
+}
+
+/** What follows each h2, however the page wraps it for printing. */
+function sections(main) {
+  const unwrapped = (element) => (element.querySelector("h2") ? [...element.children].flatMap(unwrapped) : [element]);
+  const found = [];
+  for (const element of unwrapped(main)) {
+    if (element.matches("h2") || !found.length) found.push({ title: element.textContent, content: [] });
+    if (!element.matches("h2")) found.at(-1).content.push(element);
+  }
+  return found;
+}

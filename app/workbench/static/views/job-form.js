@@ -1,0 +1,115 @@
+// What to forecast, and how. Whatever is left alone is left out of the request, so the service's defaults decide.
+
+import { go } from "../address.js";
+import { get, path, post } from "../api.js";
+import { h } from "../dom.js";
+import { eventRow } from "../parts/events.js";
+import { byName, choiceField, listField, numberField, readAll, row, textField, ticksField } from "../parts/fields.js";
+import { fold } from "../parts/fold.js";
+import { form } from "../parts/problems.js";
+
+const COMPARED = ["auto", "pso-bp", "miv-ssa-bp", "linear", "drift"];
+const NONE = [undefined, "None"];
+
+/** `given` is a spec to start from. `chart` goes between the series' columns and the other choices. */
+export function jobForm(dataset, given, chart) {
+  const names = dataset.columns.map(({ name }) => name);
+  const numeric = dataset.columns.filter(({ type }) => !["text", "date"].includes(type)).map(({ name }) => name);
+  const lastFigure = numeric.findLast((name) => name !== given.time);
+  const series = [
+    choiceField("Forecast", numeric, { name: "target", value: numeric.includes(given.target) ? given.target : lastFigure }),
+    choiceField("Over", [[null, "No time"], ...timeChoices(given.time, names)], { name: "time", value: given.time ?? null }),
+    choiceField("For each", [[undefined, "One series"], ...names], { name: "group", value: given.group, codes: ["repeated_time"] }),
+  ];
+  const others = (columns) => columns.filter((name) => !series.some((each) => [each.read()].flat().includes(name)));
+
+  const name = textField("Name of the model", { name: "name", value: given.name, hint: "A name used before gets its next version." });
+  const method = choiceField("Method", [[undefined, "auto (recommended)"]], { name: "method", codes: ["method_unsuited"] });
+  const settings = [name, method, ...optionalFields(given, numeric)];
+  const drivers = driversField(names, numeric, given.features);
+  const events = listField("event", given.events ?? [], (event) => eventRow(event), {
+    label: "Events",
+    name: "events",
+    hint: "A lockdown, a strike or a new line, past or planned.",
+  });
+  const effects = listField("known elasticity", knownEffects(given), (effect) => effectRow(effect, others(numeric)), {
+    label: "Known elasticities",
+    name: "effects",
+    hint: "−0.3 means that 10% more of the driver gives 3% less in the long run. The table revises it, unless the doubt is 0.",
+  });
+  const lineUp = h("div");
+  let candidates;
+
+  function follow() {
+    name.control.placeholder = `${(dataset.name ?? "table").replace(/\.\w+$/, "")} ${series[0].read()}`.replace(/[/\\@]/g, " ").slice(0, 200).trim();
+    for (const box of drivers.boxes) box.parentElement.hidden = !others(names).includes(box.value);
+  }
+
+  function read() {
+    const ticked = others(drivers.read());
+    const features = String(ticked) === String(others(numeric)) ? undefined : ticked;
+    const lists = { ...(events.read().length && { events: events.read() }), ...(effects.read().length && { effects: byName(effects) }) };
+    return { ...readAll([...series, ...settings]), features, ...lists };
+  }
+
+  // The methods are those of the service's own description, which is slow to fetch, and so only fetched when wanted.
+  let offered;
+  const offerMethods = () =>
+    (offered ??= get("/openapi.json").then(({ components }) => {
+      const methods = components.schemas.JobRequest.properties.method.enum;
+      method.offer([[undefined, "auto (recommended)"], ...methods.filter((each) => each !== "auto")], given.method);
+      candidates = ticksField("Methods", methods, COMPARED, { name: "candidates", codes: ["no_candidates"] });
+      lineUp.append(candidates, h("button", { value: "compare" }, "Compare these methods"));
+    }));
+  if (given.method) method.offer([given.method]);
+
+  const isChosen = Object.keys(given).some((key) => !["target", "time", "group"].includes(key));
+  const folds = [
+    fold("More choices", [h("div.fields", {}, settings), drivers, events, effects], isChosen),
+    fold("Compare methods", [h("p.about", {}, "Each method forecasts rows that it has not seen, and is ranked by its error."), lineUp]),
+  ];
+  for (const each of folds) each.ontoggle = offerMethods;
+
+  const start = h("div.actions", {}, h("button.primary", {}, "Make the forecast"));
+  const element = form([h("div.fields.series", {}, series), chart, start, h("div.folds", {}, folds)], async (button) => {
+    const spec = { dataset_id: dataset.id, name: name.control.placeholder, ...read() };
+    const lineUp = button?.value === "compare" && { kind: "compare", method: undefined, candidates: candidates.read().map((each) => ({ method: each })) };
+    go(path`/jobs/${(await post("/jobs", { ...spec, ...lineUp })).id}`);
+  });
+  element.addEventListener("change", follow);
+  follow();
+  return Object.assign(element, { read, series: () => readAll(series) });
+}
+
+/** The time may be two columns, such as a year and a month. */
+function timeChoices(found, names) {
+  return Array.isArray(found) ? [[found, found.join(" and ")], ...names] : names;
+}
+
+function optionalFields(given, numeric) {
+  const about = (name, hint, ...codes) => ({ name, hint, codes, value: given[name] });
+  return [
+    textField("Holidays", about("holidays", "A country or region, such as US, US-IL or CN.")),
+    choiceField("Per head of", [NONE, ...numeric], about("per", "A population, for figures such as cars.")),
+    numberField("Never below", about("floor")),
+    numberField("Never above", about("ceiling", undefined, "bad_bounds")),
+  ];
+}
+
+function driversField(names, numeric, given) {
+  const about = { name: "features", codes: ["no_drivers", "too_many_drivers", "driver_mostly_missing"] };
+  return ticksField("Drivers", names, given ?? numeric, { ...about, hint: "The columns that a scenario can move." });
+}
+
+function knownEffects({ effects = {} }) {
+  return Object.entries(effects).map(([driver, effect]) => ({ driver, ...effect }));
+}
+
+function effectRow(effect = {}, drivers) {
+  const driver = choiceField("Driver", drivers, { value: effect.driver });
+  const figures = [
+    numberField("Elasticity", { name: "elasticity", value: effect.elasticity, required: true }),
+    numberField("Give or take", { name: "sd", value: effect.sd }),
+  ];
+  return row([driver, figures], () => figures[0].read() !== undefined && [driver.read(), readAll(figures)]);
+}
