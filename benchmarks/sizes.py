@@ -1,4 +1,4 @@
-"""Jobs of many sizes, each in a new process, beside what `models.workload` estimates for them."""
+"""Jobs of many sizes, each in a new process, beside what `models.jobs.workload` estimates for them."""
 
 import os
 import resource

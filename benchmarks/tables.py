@@ -19,6 +19,22 @@ def series_table(*, groups: int, length: int, drivers: int, seed: int = 0) -> Co
     return keys | _named(levels.reshape(groups * length, -1))
 
 
+def seasonal_table(*, groups: int, years: int, unit: str, seed: int = 0) -> Columns:
+    """Months ("M") or days ("D"): a drifting level, a yearly cycle, quiet weekends and noise."""
+    chance = np.random.default_rng(seed)
+    days = np.arange(np.datetime64(str(2025 - years)), np.datetime64("2025"), dtype=f"M8[{unit}]").astype("M8[D]")
+    shape, year = (groups, len(days)), days.astype(float) / 365.25
+    level = chance.normal(0.02 * years / len(days), 0.04 * (years / len(days)) ** 0.5, shape).cumsum(axis=1)
+    cycle = chance.uniform(0.05, 0.2, (groups, 1)) * np.sin(2 * np.pi * (year + chance.random((groups, 1))))
+    weekend = -0.4 * ~np.is_busday(days) * (unit == "D")
+    values = chance.uniform(1e3, 1e5, (groups, 1)) * np.exp(level + cycle + weekend + chance.normal(0, 0.03, shape))
+    return {
+        "group": np.repeat([f"series {number}" for number in range(groups)], len(days)).tolist(),
+        "time": np.tile(days.astype(str), groups).tolist(),
+        "target": values.round().ravel().tolist(),
+    }
+
+
 def table_without_time(*, rows: int, drivers: int, seed: int = 0) -> Columns:
     chance = np.random.default_rng(seed)
     values = chance.uniform(1, 10, (rows, drivers))
@@ -42,8 +58,8 @@ def rows_ahead(table: Columns, count: int, steps: int = 1) -> list[dict]:
     """Rows to predict: the table's last drivers, or each series' in turn, so many steps after its end."""
     times = table.get("time")
     ends = [row for row, time in enumerate(times) if time == times[-1]] if times else range(len(table["target"]))
-    later = {"time": times[-1] + steps} if times else {}
-    names = [name for name in table if name != "target"]
+    later = {"time": times[-1] + steps} if times and isinstance(times[-1], int) else {}  # else the next date
+    names = [name for name in table if name not in ("target", "time")]
     return [{name: table[name][ends[number % len(ends)]] for name in names} | later for number in range(count)]
 
 
