@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt
 
 from models.core.fare_rule import FareRule
 from models.core.schema import Count, Floats, Frozen, Name, Number
@@ -27,6 +27,11 @@ Label = Name | StrictInt
 
 MAX_DRIVERS = 200
 MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps exactly
+
+
+def _in_any_case(name: object) -> object:
+    """The papers write PSO-BP."""
+    return name.strip().lower() if isinstance(name, str) else name
 
 
 class MivSettings(Frozen):
@@ -66,7 +71,7 @@ class GompertzSettings(Frozen):
 class Recipe(Frozen):
     """A method and its settings. A setting that would have no effect is refused."""
 
-    method: MethodName = "auto"
+    method: Annotated[MethodName, BeforeValidator(_in_any_case)] = "auto"
     preset: PresetName | None = None
     """A paper's published recipe, to the letter."""
     form: Form | None = None

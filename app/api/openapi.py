@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from app.api.access import PUBLIC_PATHS
 from app.api.problems import MEDIA_TYPE, Problem
+from app.api.refusals import refusals_of
 from app.api.schemas.common import TIDY_UP
 from app.api.schemas.datasets import RowsUpload
 from app.api.schemas.predictions import PredictRequest
@@ -16,8 +17,10 @@ from app.api.walkthrough import BODIES, PARAMETERS
 _DESCRIPTION = """\
 Turns a transport agency's short table into a forecast that it can defend.
 
-The examples on this page run as they stand, from top to bottom. For the short way, execute
-**POST /examples/{example}**, **POST /jobs** and **POST /predict**. If the service has keys, press **Authorize** first.
+The examples on this page run from top to bottom, and change only what they made, under names that start with
+`docs-example`. For the short way, execute **POST /examples/{example}**, **POST /jobs** and **POST /predict**.
+**POST /datasets** opens with its file chooser: switch it to `application/json` for the table that the join and the
+append use. If the service has keys, press **Authorize** first.
 """
 _SECTIONS = {
     "Examples": "Tables to start with.",
@@ -30,9 +33,9 @@ _SECTIONS = {
     TIDY_UP: "Renaming and deleting.",
 }
 _PROBLEM_CONTENT = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-_PROBLEMS = {
-    "4XX": {"description": "Refused; `code` and `detail` say why", "content": _PROBLEM_CONTENT},
-    "5XX": {"description": "The database is down or full, or the service failed", "content": _PROBLEM_CONTENT},
+_OTHER_PROBLEMS = {
+    "4XX": "Any other refusal; `code` and `detail` say why",
+    "5XX": "The database is down or full, or the service failed",
 }
 
 
@@ -57,12 +60,13 @@ def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]
     bodies = BODIES | {"import_model": {"A simple model of the same table": export_example}}
     for path, operations in document["paths"].items():
         for operation in operations.values():
-            operation["responses"].pop("422", None)
-            operation["responses"] |= _PROBLEMS
             _put_page_first(operation["responses"].get("200", {}))
             operation["summary"] = operation["summary"].capitalize()
             if path not in PUBLIC_PATHS:
                 operation["security"] = [{"key": []}]
+            operation["responses"].pop("422", None)
+            for status, description in (refusals_of(operation) | _OTHER_PROBLEMS).items():
+                operation["responses"][status] = {"description": description, "content": _PROBLEM_CONTENT}
             _add_examples(operation, bodies.get(operation["operationId"]))
     return document
 

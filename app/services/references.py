@@ -1,6 +1,7 @@
 """How a request points at a dataset, a job or a model: by its id, or by a name."""
 
 import re
+from difflib import get_close_matches
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field
@@ -14,6 +15,7 @@ MAX_NAME_LENGTH = 200
 ID_PATTERN = r"^[a-z]{2,3}_[0-9a-f]{24}$"
 # A name is one segment of a URL, and `@` brings in a version.
 _NAME_PATTERN = r"^[^\x00-\x20\x7f/\\@.]([^\x00-\x1f\x7f/\\@]*[^\x00-\x20\x7f/\\@])?$"
+_NAMES_COMPARED = 500  # the latest ones, so that a miss costs the same in any store
 
 _Named = TypeVar("_Named", Dataset, Job)
 
@@ -42,8 +44,9 @@ GivenName = Annotated[
 ]
 
 
-def not_found(noun: str, reference: str) -> NotFoundError:
-    return NotFoundError(f"{noun}_not_found", f"There is no {noun} {reference[: MAX_NAME_LENGTH + 20]!r}.")
+def not_found(noun: str, reference: str, near_miss: str | None = None) -> NotFoundError:
+    hint = f" Did you mean {near_miss!r}?" if near_miss else ""
+    return NotFoundError(f"{noun}_not_found", f"There is no {noun} {reference[: MAX_NAME_LENGTH + 20]!r}.{hint}")
 
 
 def find(session: Session, table: type[_Named], reference: str, *, lock: bool = False) -> _Named:
@@ -54,5 +57,13 @@ def find(session: Session, table: type[_Named], reference: str, *, lock: bool = 
         query = select(table).where(key == reference).order_by(table.id.desc()).limit(1)
         row = session.scalar(query.with_for_update() if lock else query)
     if row is None:
-        raise not_found(table.__name__.lower(), reference)
+        raise not_found(table.__name__.lower(), reference, _near_miss(session, table, reference))
     return row
+
+
+def _near_miss(session: Session, table: type[_Named], reference: str) -> str | None:
+    if not is_name(reference):
+        return None
+    latest = session.scalars(select(table.name).order_by(table.id.desc()).limit(_NAMES_COMPARED))
+    names = {name.casefold(): name for name in latest if name}
+    return next((names[match] for match in get_close_matches(reference.casefold(), names, n=1)), None)

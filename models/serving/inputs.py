@@ -36,6 +36,8 @@ def match_columns(model: Model, names: Sequence[str]) -> Layout:
     unknown = [name for key, name in given.items() if key not in known]
     if missing or unknown:
         faults = [f"{fault}: {listing(at)}." for fault, at in (("Missing", missing), ("Unknown", unknown)) if at]
+        if card.time and not set(missing).isdisjoint(card.features):
+            faults.append("To have the drivers projected for you, use /forecast.")
         code = "missing_column" if missing else "unknown_column"
         raise InputError(code, " ".join(faults), columns=[*missing, *unknown])
     return Layout(

@@ -94,6 +94,7 @@ class JobView(Reply):
     progress: float
     attempt: int
     model_id: str | None
+    report_url: str | None = None
     error: JobError | None
     warnings: list[Notice]
     spec: dict[str, Any]

@@ -25,6 +25,7 @@ def show_job(screen: Screen, job: Job) -> None:
         "attempt": job.attempt if job.attempt > 1 else None,
         "dataset": job.dataset_id,
         "model": job.model_id,
+        "report": job.report_url,
         "error": job.error and job.error.message,
         "spec": json.dumps(job.spec, ensure_ascii=False),
     }

@@ -17,7 +17,7 @@ from app.api.schemas.jobs import JobRequest, JobsQuery, JobView
 from app.api.schemas.models import ModelView
 from app.api.strict_route import StrictRoute
 from app.db.sessions import UNAVAILABLE
-from app.db.tables import UNFINISHED, Job
+from app.db.tables import UNFINISHED, Job, Status
 from app.reports.model_data import ModelReport
 from app.services import jobs
 from app.services.datasets import load_packed
@@ -59,18 +59,18 @@ async def submit_job(
     job = await backend.store.read(jobs.find_repeated, idempotency) if idempotency else None
     job = job or await _accept(backend, body, idempotency)
     response.headers["Location"] = location(request, f"/jobs/{job.id}")
-    return await _view_after_waiting(backend, job, prefer)
+    return _view(request, await _after_waiting(backend, job, prefer))
 
 
 @router.get("", tags=["Jobs"])
-async def list_jobs(query: Annotated[JobsQuery, Query()], backend: BackendDep) -> Page[JobView]:
+async def list_jobs(request: Request, query: Annotated[JobsQuery, Query()], backend: BackendDep) -> Page[JobView]:
     rows, cursor = await backend.store.read(jobs.list_jobs, **dict(query))
-    return Page(items=[JobView.model_validate(row) for row in rows], next=cursor)
+    return Page(items=[_view(request, row) for row in rows], next=cursor)
 
 
 @router.get("/{job}", tags=["Jobs"])
-async def get_job(job: ReferencePath, backend: BackendDep, prefer: Prefer = None) -> JobView:
-    return await _view_after_waiting(backend, await backend.store.read(jobs.find_job, job), prefer)
+async def get_job(request: Request, job: ReferencePath, backend: BackendDep, prefer: Prefer = None) -> JobView:
+    return _view(request, await _after_waiting(backend, await backend.store.read(jobs.find_job, job), prefer))
 
 
 @router.get("/{job}/result", tags=["Jobs"], response_model=Comparison | ModelView)
@@ -92,9 +92,9 @@ async def get_job_report(job: ReferencePath, as_json: WantsJson, backend: Backen
 
 
 @router.post("/{job}/cancel", tags=["Jobs"])
-async def cancel_job(job: ReferencePath, backend: BackendDep) -> JobView:
+async def cancel_job(request: Request, job: ReferencePath, backend: BackendDep) -> JobView:
     """A job that has already ended stays as it is."""
-    return JobView.model_validate(await backend.store.write(jobs.cancel_job, reference=job))
+    return _view(request, await backend.store.write(jobs.cancel_job, reference=job))
 
 
 @router.delete("/{job}", tags=[TIDY_UP], status_code=204)
@@ -124,7 +124,7 @@ async def _accept(backend: Backend, body: JobRequest, idempotency: jobs.Idempote
     return job
 
 
-async def _view_after_waiting(backend: Backend, job: Job, prefer: str | None) -> JobView:
+async def _after_waiting(backend: Backend, job: Job, prefer: str | None) -> Job:
     if job.status in UNFINISHED and (wait := _WAIT.search(prefer or "")):
         # If the service stops or the database fails now, an error would suggest that the job was never accepted.
         with suppress(CancelledError, *UNAVAILABLE):
@@ -132,4 +132,9 @@ async def _view_after_waiting(backend: Backend, job: Job, prefer: str | None) ->
             job = await backend.store.read(jobs.find_job, job.id)
     if job.name and job.model_id and (served := backend.predictors.peek(job.name)) and served.entry.id != job.model_id:
         await backend.predictors.refresh()  # whoever has seen the job succeed gets its model by name
-    return JobView.model_validate(job)
+    return job
+
+
+def _view(request: Request, job: Job) -> JobView:
+    report = location(request, f"/jobs/{job.id}/report") if job.status == Status.SUCCEEDED else None
+    return JobView.model_validate(job).model_copy(update={"report_url": report})

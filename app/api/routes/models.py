@@ -78,6 +78,13 @@ async def import_model(request: Request, query: Annotated[ImportQuery, Query()],
     return json_reply(bytes(reply.body), 201, {"Location": location(request, f"/models/{stored.id}")})
 
 
+@router.post("/{name}/rollback", tags=["Models"], response_model=ModelView)
+async def roll_back(name: NamePath, backend: BackendDep) -> Response:
+    """Pin the version before the one that answers now."""
+    entry = await backend.store.write(versions.roll_back, name=name)
+    return await _after_change(backend, entry.id)
+
+
 @router.put("/{name}/pin", tags=["Models"], response_model=ModelView)
 async def pin_version(name: NamePath, body: Pinning, backend: BackendDep) -> Response:
     """Have the name answer with this version, whatever is trained later."""
@@ -89,13 +96,6 @@ async def pin_version(name: NamePath, body: Pinning, backend: BackendDep) -> Res
 async def unpin_version(name: NamePath, backend: BackendDep) -> Response:
     """Have the name answer with its newest version again."""
     entry = await backend.store.write(versions.pin, name=name, version=None)
-    return await _after_change(backend, entry.id)
-
-
-@router.post("/{name}/rollback", tags=["Models"], response_model=ModelView)
-async def roll_back(name: NamePath, backend: BackendDep) -> Response:
-    """Pin the version before the one that answers now."""
-    entry = await backend.store.write(versions.roll_back, name=name)
     return await _after_change(backend, entry.id)
 
 

@@ -26,7 +26,7 @@ router = APIRouter(prefix="/datasets", tags=["Datasets"], route_class=StrictRout
 
 _UPLOAD_BODY = {
     "required": True,
-    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/RowsUpload"}}, **FILE_CONTENT},
+    "content": FILE_CONTENT | {"application/json": {"schema": {"$ref": "#/components/schemas/RowsUpload"}}},
 }
 
 

@@ -43,6 +43,8 @@ class JobView(Reply):
     """From 0 to 1."""
     attempt: int
     model_id: str | None
+    report_url: str | None = None
+    """The path of its report, once it has succeeded."""
     error: JobError | None
     warnings: list[Notice]
     spec: dict[str, Any]

@@ -1,6 +1,7 @@
 """The OpenAPI document is true: its examples run, and generated requests get no reply outside it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -43,7 +44,13 @@ def run_examples(http, *, until=None):
 
 def aimed_at_the_examples(document):
     """Generated references would all be 404s, and leave the code behind them untried."""
-    known = {"model": "cars", "target": "cars", "dataset_id": "china-cars", "left": "china-cars", "right": "china-cars"}
+    known = {
+        "model": "docs-example",
+        "target": "cars",
+        "dataset_id": "china-cars",
+        "left": "china-cars",
+        "right": "china-cars",
+    }
     for name in ("JobRequest", "JoinRequest", "PredictRequest", "ForecastRequest", "FareRequest"):
         fields = document["components"]["schemas"][name]["properties"]
         fields |= {field: {"const": known[field]} for field in fields.keys() & known.keys()}
@@ -54,9 +61,25 @@ def aimed_at_the_examples(document):
     return document
 
 
-def test_the_examples_run_in_the_pages_order(embedded):
-    ran, document = run_examples(embedded.serve().http)
+def test_the_examples_run_in_the_pages_order_and_touch_only_what_they_made(embedded, line_export):
+    http = embedded.serve().http
+    own = http.post("/models/import", params={"name": "cars"}, json=line_export).json()
+    run_examples(http, until="Tidy up")
+    assert not any(model["pinned"] for model in http.get("/models").json()["items"])
+    ran, document = run_examples(http)
     assert len(ran) == sum(map(len, document["paths"].values()))
+    assert [model["id"] for model in http.get("/models").json()["items"]] == [own["id"]]
+    assert http.get("/models/cars").json() == own
+
+
+def test_each_call_lists_errors_that_exist_and_the_upload_offers_a_file_first(http):
+    paths = http.get("/openapi.json").json()["paths"]
+    assert "`dataset_in_use`" in paths["/datasets/{dataset}"]["delete"]["responses"]["409"]["description"]
+    assert "409" not in paths["/datasets/{dataset}"]["get"]["responses"]
+    assert next(iter(paths["/datasets"]["post"]["requestBody"]["content"])) == "multipart/form-data"
+    replies = [reply for calls in paths.values() for call in calls.values() for reply in call["responses"].values()]
+    listed = set(re.findall(r"`(\w+_\w+)`", " ".join(reply["description"] for reply in replies)))
+    assert listed <= set(re.findall(r"`(\w+)`", (Path(__file__).parents[3] / "docs/api.md").read_text()))
 
 
 def test_generated_requests_find_no_failure_and_no_reply_outside_the_schema(backend):
