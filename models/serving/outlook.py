@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from models.core.errors import Notice
 from models.core.schema import Count, Frozen, Name, Number
@@ -49,6 +49,12 @@ class Outlook(Frozen):
     groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
     """By default all."""
     level: Number = Field(DEFAULT_LEVEL, gt=0, lt=1)
+    totals: StrictBool = False
+    """Also add the groups up. A series that is itself a sum of others is not counted twice."""
+    sum_by: Literal["month", "quarter", "year"] | None = None
+    """Rows are sums over whole periods. One that has begun counts its actual rows, and the last runs to its end."""
+    against: Name | None = None
+    """A scenario's name. Every other scenario's gap to it is given in `differences`."""
 
     @model_validator(mode="after")
     def _has_one_end(self) -> Self:
@@ -57,17 +63,56 @@ class Outlook(Frozen):
         return self
 
 
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+IF_ASKED = Field(exclude_if=_is_none)
+"""For a reply's field that is left out unless the request calls for it."""
+
+
+class Estimate(Frozen):
+    value: float
+    lower: float
+    upper: float
+
+
+class TotalRow(Frozen):
+    time: Cell
+    value: float
+    lower: float
+    upper: float
+    actual: Annotated[float | None, IF_ASKED] = None
+    """The part of `value` that has already happened, where there is one."""
+
+
+class DifferenceRow(Frozen):
+    time: Cell
+    group: Cell = None
+    """Null for the total, and for a model of one series."""
+    value: float
+    lower: float
+    upper: float
+
+
 class ForecastRow(Frozen):
     time: Cell
+    """With `sum_by`, the period: `2026`, `"2026-Q1"` or `"2026-01"`."""
     group: Cell = None
     value: float
     lower: float
     upper: float
+    actual: Annotated[float | None, IF_ASKED] = None
+    """The part of `value` that has already happened, where there is one."""
     drivers: dict[str, float]
+    """With `sum_by`, their means over the period's future steps."""
     driver_sources: dict[str, Source]
 
 
 class Forecast(Frozen):
     level: float
     scenarios: dict[str, list[ForecastRow]]
+    totals: Annotated[dict[str, list[TotalRow]] | None, IF_ASKED] = None
+    differences: Annotated[dict[str, list[DifferenceRow]] | None, IF_ASKED] = None
+    """Each scenario less the one named in `against`. The interval is the doubt about the drivers' effects alone."""
     warnings: list[Notice]

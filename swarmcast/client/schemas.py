@@ -336,13 +336,32 @@ class ForecastRow(Reply):
     value: float
     lower: float
     upper: float
+    actual: float | None = None
     drivers: dict[str, float]
     driver_sources: dict[str, str]
+
+
+class TotalRow(Reply):
+    time: int | float | str | None
+    value: float
+    lower: float
+    upper: float
+    actual: float | None = None
+
+
+class DifferenceRow(Reply):
+    time: int | float | str | None
+    group: int | float | str | None = None
+    value: float
+    lower: float
+    upper: float
 
 
 class Forecast(Reply):
     level: float
     scenarios: dict[str, list[ForecastRow]]
+    totals: dict[str, list[TotalRow]] | None = None
+    differences: dict[str, list[DifferenceRow]] | None = None
     warnings: list[Notice]
 
 
@@ -445,6 +464,9 @@ class ForecastRequest(TypedDict, total=False):
     scenarios: Mapping[Any, Any] | None
     groups: Sequence[Any] | None
     level: float | None
+    totals: bool | None
+    sum_by: str | None
+    against: str | None
 
 
 class FareRequest(TypedDict, total=False):

@@ -1,0 +1,77 @@
+"""One scenario, followed step by step: its drivers' paths, and the model's answer along them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats
+from models.core.table import name_key
+from models.data.panel import Paths
+from models.serving.driver_plans import follow_plan
+from models.serving.future import Future
+from models.serving.outlook import Outlook, Scenario
+from models.serving.prediction import Predictor
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """Totals, sums, differences and fare plans are all made from these (series, points) arrays."""
+
+    paths: Paths
+    sources: NDArray[Any]  # where each of `paths.drivers` came from
+    value: Floats
+    lower: Floats
+    upper: Floats
+    warnings: list[Notice]
+
+
+def follow_scenario(
+    predictor: Predictor, future: Future, projected: Floats, scenario: Scenario, outlook: Outlook
+) -> Trajectory:
+    warnings: list[Notice] = []
+    plans = _match_plans(predictor, scenario, warnings)
+    drivers, sources = _plan_drivers(predictor, future, projected, plans)
+    paths = Paths(future.origin, future.group, future.time, drivers)
+    forecast = predictor.pipeline.predict(paths)
+    value, lower, upper = predictor.finish(forecast.value, _widths(predictor, future, sources, outlook.level))
+    return Trajectory(paths, sources, value, lower, upper, warnings)
+
+
+def _match_plans(predictor: Predictor, scenario: Scenario, warnings: list[Notice]) -> Scenario:
+    features = {name_key(name): name for name in predictor.card.features}
+    unused = {name_key(name) for name in predictor.model.unused_columns} - {name_key(predictor.card.target)}
+    if unknown := [name for name in scenario if name_key(name) not in features.keys() | unused]:
+        message = f"Unknown: {listing(unknown)}. The model's drivers are {listing(features.values(), 20) or 'none'}."
+        raise InputError("unknown_driver", message, columns=unknown)
+    if len(set(map(name_key, scenario))) < len(scenario):
+        raise InputError("column_repeated", "A scenario gives one driver twice, in two spellings.")
+    if ignored := [name for name in scenario if name_key(name) in unused]:
+        warnings.append(
+            Notice("driver_not_used", f"The model does not read {listing(ignored)}, so it changes nothing.")
+        )
+    return {features[name_key(name)]: plan for name, plan in scenario.items() if name_key(name) in features}
+
+
+def _plan_drivers(
+    predictor: Predictor, future: Future, projected: Floats, plans: Scenario
+) -> tuple[Floats, NDArray[Any]]:
+    history = predictor.history
+    drivers, sources = projected.copy(), np.full(projected.shape, "projected", dtype=object)
+    for name, plan in plans.items():
+        column = history.driver_names.index(name)
+        start = future.last_time, history.drivers[future.origin, column]
+        drivers[..., column], sources[..., column] = follow_plan(name, plan, future.timeline, *start, future.time)
+    return drivers, sources
+
+
+def _widths(predictor: Predictor, future: Future, sources: NDArray[Any], level: float) -> Floats:
+    """Projecting adds error in proportion to how much of the model's response rests on the projected drivers."""
+    calibration = predictor.model.calibration
+    impact = {each.driver: each.share for each in predictor.card.impacts if each.used}
+    shares = np.array([impact.get(name, 0.0) for name in predictor.history.driver_names])
+    unplanned = (sources[:, 0] == "projected") @ shares / (shares.sum() or 1)
+    scale = np.hypot(calibration.scale[future.group], unplanned * calibration.projection_scale[future.group])
+    return calibration.widen(calibration.multiplier(level) * scale[:, None], future.elapsed)
