@@ -1,6 +1,6 @@
 """A contract's fare formula, in decimal arithmetic so that both parties get the same figure."""
 
-from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainSerializer, StrictBool, WithJsonSchema, model_validator
@@ -14,6 +14,9 @@ Figure = Annotated[Decimal, _AS_NUMBER, WithJsonSchema({"type": "number"})]
 Given = Annotated[Figure, Field(ge=-(10**12), le=10**12, decimal_places=60)]
 Positive = Annotated[Given, Field(gt=0)]
 _EXACT = Context(prec=250)  # room for every product of three given figures
+_PCT_PLACES = Decimal("1e-12")  # a rounded fare's change is a quotient, which need not end
+
+Limit = Literal["trigger", "cap", "floor", "granted"]
 
 
 class FareRule(Frozen):
@@ -26,7 +29,10 @@ class FareRule(Frozen):
     carried_counts_toward_trigger: StrictBool = False
     """Whether the trigger tests the formula plus the carried balance, or the formula alone."""
     round_to: Positive | None = None
-    """Round a changed fare to the nearest multiple of this, halves upward."""
+    """Round a changed fare to the nearest multiple of this, halves upward, or the other way where a limit demands."""
+
+    def rounded(self, fare: Decimal, rounding: str = ROUND_HALF_UP) -> Decimal:
+        return (fare / self.round_to).to_integral_value(rounding) * self.round_to if self.round_to else fare
 
 
 class FareRound(Frozen):
@@ -63,8 +69,11 @@ class FareAdjustment(Frozen):
     allowed_pct: Figure
     """The formula plus the balance carried in: the entitlement before any trigger, cap, floor or grant."""
     applied_pct: Figure
-    limited_by: Literal["trigger", "cap", "floor", "granted"] | None
-    """What last moved the applied change away from the allowed one."""
+    """The change from `fare` to `new_fare`, after rounding."""
+    rounding_pct: Figure
+    """The part of `applied_pct` that rounding added, or took away."""
+    limited_by: Limit | None
+    """The limit that last moved the applied change away from the allowed one."""
     carried_pct: Figure
     """The whole new balance: allowed less applied."""
     new_fare: Figure
@@ -76,18 +85,21 @@ def adjust_fare(fare_round: FareRound) -> FareAdjustment:
         terms = _terms(rule, fare_round.changes_pct)
         formula = sum((term.contribution_pct for term in terms), rule.constant_pct)
         allowed = formula + fare_round.carried_pct
-        applied, limited_by = _limit(fare_round, formula, allowed)
-        new_fare = fare_round.fare * (1 + applied / 100)
-        if rule.round_to and applied:
-            new_fare = (new_fare / rule.round_to).to_integral_value(ROUND_HALF_UP) * rule.round_to
+        intended, limited_by = _limit(fare_round, formula, allowed)
+        applied, new_fare = intended, _changed(fare_round.fare, intended)
+        if rule.round_to and intended:
+            new_fare, turned_by = _round_within_limits(fare_round, new_fare)
+            applied = (100 * (new_fare / fare_round.fare - 1)).quantize(_PCT_PLACES)
+            limited_by = turned_by or limited_by
         if new_fare <= 0:
-            raise InputError("fare_not_positive", f"A change of {applied:.6g}% leaves no positive fare.")
+            raise InputError("fare_not_positive", f"A change of {intended:.6g}% leaves no positive fare.")
         return FareAdjustment(
             terms=terms,
             constant_pct=rule.constant_pct,
             formula_pct=formula,
             allowed_pct=allowed,
             applied_pct=applied,
+            rounding_pct=applied - intended,
             limited_by=limited_by,
             carried_pct=allowed - applied,
             new_fare=new_fare,
@@ -114,11 +126,9 @@ def _terms(rule: FareRule, changes_pct: dict[str, Decimal]) -> list[Term]:
     ]
 
 
-def _limit(
-    fare_round: FareRound, formula: Decimal, allowed: Decimal
-) -> tuple[Decimal, Literal["trigger", "cap", "floor", "granted"] | None]:
+def _limit(fare_round: FareRound, formula: Decimal, allowed: Decimal) -> tuple[Decimal, Limit | None]:
     rule = fare_round.rule
-    limited_by: Literal["trigger", "cap", "floor", "granted"] | None = None
+    limited_by: Limit | None = None
     applied = allowed
     tested = allowed if rule.carried_counts_toward_trigger else formula
     if rule.trigger_pct is not None and abs(tested) < rule.trigger_pct:
@@ -135,3 +145,32 @@ def _limit(
     if fare_round.floor_pct is not None and granted < fare_round.floor_pct:
         raise InputError("granted_below_floor", f"granted_pct is {granted}, below floor_pct.")
     return granted, "granted"
+
+
+def _changed(fare: Decimal, change_pct: Decimal) -> Decimal:
+    return fare * (1 + change_pct / 100)
+
+
+def _round_within_limits(fare_round: FareRound, exact: Decimal) -> tuple[Decimal, Limit | None]:
+    """The nearest multiple that the limits allow, and the limit that ruled out a nearer one."""
+    fare, rule = fare_round.fare, fare_round.rule
+    choices = [rule.rounded(exact, rounding) for rounding in (ROUND_HALF_UP, ROUND_FLOOR, ROUND_CEILING)]
+    # A fare that is no multiple itself stays as it is, rather than fall in a rise or rise in a cut.
+    choices = [choice if (choice - fare) * (exact - fare) > 0 else fare for choice in choices]
+    for choice in choices:
+        if not _broken_limit(fare_round, choice):
+            return choice, _broken_limit(fare_round, choices[0])
+    message = (
+        f"No multiple of {rule.round_to} lies within this round's limits. "
+        f"The nearest fares are {choices[1]:.6g} and {choices[2]:.6g}. Widen the limits, or round more finely."
+    )
+    raise InputError("no_fare_within_limits", message)
+
+
+def _broken_limit(fare_round: FareRound, new_fare: Decimal) -> Limit | None:
+    fare, granted, cap, floor = fare_round.fare, fare_round.granted_pct, fare_round.cap_pct, fare_round.floor_pct
+    if granted is not None and new_fare > _changed(fare, granted):
+        return "granted"
+    if cap is not None and new_fare > _changed(fare, cap):
+        return "cap"
+    return "floor" if floor is not None and new_fare < _changed(fare, floor) else None

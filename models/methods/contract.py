@@ -22,6 +22,8 @@ class Contract(Fitted):
     indices: Literal["levels", "changes_pct"]
     scheduled: bool = True
     """Whether rounds come once a step. If not, there is no telling how many lie before a row, so it is the next."""
+    carries_rounding: bool = False
+    """Whether what rounding gives or takes joins the balance. Models that were stored without this forget it."""
 
     @property
     def walks(self) -> bool:
@@ -47,13 +49,15 @@ class Contract(Fitted):
         self, start: float, names: tuple[str, ...], changes: list[list[float]], is_round: list[bool]
     ) -> list[float]:
         fare, carried, fares = _decimal(start), Decimal(0), []
+        rule = self.rule if self.carries_rounding else self.rule.model_copy(update={"round_to": None})
         for change, counts in zip(changes, is_round, strict=True):
             if counts:
                 changes_pct = dict(zip(names, map(_decimal, change), strict=True))
                 outcome = adjust_fare(
-                    FareRound.model_construct(rule=self.rule, fare=fare, changes_pct=changes_pct, carried_pct=carried)
+                    FareRound.model_construct(rule=rule, fare=fare, changes_pct=changes_pct, carried_pct=carried)
                 )
-                fare, carried = outcome.new_fare, outcome.carried_pct
+                fare = self.rule.rounded(outcome.new_fare) if outcome.applied_pct else fare
+                carried = outcome.carried_pct
             fares.append(float(fare))
         return fares
 
@@ -78,7 +82,8 @@ def contract_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
 def fit_contract(panel: Panel, recipe: Recipe) -> Contract:
     on_time = np.abs(np.diff(panel.time)[panel.position[1:] > 0] - 1) < LATENESS
     scheduled = bool(on_time.sum() >= 0.75 * len(on_time))
-    return Contract.model_validate({"rule": recipe.rule, "indices": recipe.indices or "levels", "scheduled": scheduled})
+    assert recipe.rule
+    return Contract(rule=recipe.rule, indices=recipe.indices or "levels", scheduled=scheduled, carries_rounding=True)
 
 
 def check_contract(panel: Panel, recipe: Recipe) -> list[Notice]:

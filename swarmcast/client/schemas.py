@@ -382,6 +382,7 @@ class FareAdjustment(Reply):
     formula_pct: Decimal
     allowed_pct: Decimal
     applied_pct: Decimal
+    rounding_pct: Decimal
     limited_by: str | None
     carried_pct: Decimal
     new_fare: Decimal

@@ -75,3 +75,39 @@ def test_nothing_of_the_entitlement_is_lost(cpi, wage, carried, cap):
 def test_a_change_left_over_from_binary_arithmetic_is_taken():
     fare_round = FareRound(rule={"weights": {"cpi": 1}}, fare=2, changes_pct={"cpi": 0.1 + 0.2 - 0.3})
     assert float(adjust_fare(fare_round).new_fare) == 2
+
+
+QUARTERS = {"weights": {"cpi": 1}, "round_to": 0.25}
+
+
+@pytest.mark.parametrize(
+    ("fare", "cpi", "limits", "new_fare", "applied", "limited_by"),
+    [
+        (2.75, 8, {"cap_pct": 5}, "2.75", 0, "cap"),
+        (2.75, 4.8, {"cap_pct": 5}, "2.75", 0, "cap"),
+        (2.5, 18, {"granted_pct": 16}, "2.75", 10, "granted"),
+        (2.5, 1, {"floor_pct": 2}, "2.75", 10, "floor"),
+        (2.5, -8, {"floor_pct": -6}, "2.5", 0, "floor"),
+        (2.5, 6, {}, "2.75", 10, None),
+        (2.1, 1, {}, "2.1", 0, None),
+    ],
+)
+def test_limits_hold_after_rounding_and_the_balance_takes_the_rest(fare, cpi, limits, new_fare, applied, limited_by):
+    outcome = adjust(QUARTERS, {"cpi": cpi}, fare=fare, **limits)
+    assert (outcome.new_fare, outcome.applied_pct, outcome.limited_by) == (Decimal(new_fare), applied, limited_by)
+    assert outcome.carried_pct == Decimal(str(cpi)) - applied
+
+
+def test_limits_with_no_multiple_between_them_are_refused():
+    with pytest.raises(InputError, match=r"2\.75 and 3\.00"):
+        adjust(QUARTERS, {"cpi": 4}, fare=2.75, floor_pct=2, cap_pct=5)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.decimals(1, 9, places=2), st.decimals(-30, 30, places=1), *[st.decimals(0, 20, places=1)] * 2)
+def test_the_reported_change_is_the_real_one_and_within_the_limits(fare, cpi, cap, fall):
+    outcome = adjust(QUARTERS, {"cpi": cpi}, fare=fare, cap_pct=cap, floor_pct=-fall)
+    assert outcome.applied_pct == pytest.approx(100 * (outcome.new_fare / fare - 1), abs=Decimal("1e-11"))
+    assert -fall <= outcome.applied_pct <= cap
+    assert outcome.applied_pct + outcome.carried_pct == cpi
+    assert outcome.new_fare == fare or outcome.new_fare % Decimal("0.25") == 0
