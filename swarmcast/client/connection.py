@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count, islice
 from typing import Any
 from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import orjson
@@ -35,9 +36,7 @@ class Connection:
             base_url=address,
             headers=_authorization(os.environ.get("SWARMCAST_API_KEY", "") if api_key is None else api_key),
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
-            # The service drops a connection that has idled for 5 s; one that is reused just then would fail.
-            limits=httpx.Limits(keepalive_expiry=2),
-            trust_env=not _LOOPBACK.fullmatch(address.host),  # an office proxy cannot reach this machine
+            transport=_transport(address),
         )
 
     def close(self) -> None:
@@ -144,6 +143,30 @@ def _parse_url(url: str) -> httpx.URL:
     except (httpx.InvalidURL, UnicodeError):
         pass
     raise SwarmcastError("bad_url", f"The service's URL must look like {DEFAULT_URL}.")
+
+
+def _transport(address: httpx.URL) -> httpx.HTTPTransport:
+    """httpx would set up every proxy that the environment names, and fail on one that this address never uses."""
+    proxies = getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    # An office proxy cannot reach this machine.
+    if proxy and (_LOOPBACK.fullmatch(address.host) or proxy_bypass(address.netloc.decode())):
+        proxy = None
+    try:
+        return httpx.HTTPTransport(
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
+            # The service drops a connection that has idled for 5 s; one that is reused just then would fail.
+            limits=httpx.Limits(keepalive_expiry=2),
+            trust_env=address.scheme == "https",  # for SSL_CERT_FILE and SSL_CERT_DIR
+        )
+    except (ValueError, ImportError, httpx.InvalidURL):  # their messages may quote the proxy's password
+        raise SwarmcastError(
+            "bad_proxy",
+            f"{address.scheme.upper()}_PROXY or ALL_PROXY must look like http://host:port, or socks5://host:port with "
+            f"httpx[socks] installed. To do without the proxy, add {address.host} to NO_PROXY.",
+        ) from None
+    except OSError as error:
+        raise SwarmcastError("bad_certificates", f"SSL_CERT_FILE cannot be read: {error}.") from None
 
 
 def _authorization(key: str) -> dict[str, str]:
