@@ -28,6 +28,7 @@ services:
     environment:
       <<: *storage
       SWARMCAST_API_KEYS: ${SWARMCAST_API_KEYS:?run make up to write .env}
+      SWARMCAST_PORT: ${SWARMCAST_PORT:-8000}  # the shell's comes before .env's, here as below
     ports:
       - ${PUBLISH_ADDRESS:-127.0.0.1}:${SWARMCAST_PORT:-8000}:${SWARMCAST_PORT:-8000}
     healthcheck:

@@ -67,6 +67,15 @@ def test_only_the_api_is_published_and_only_on_loopback(project):
     assert "127.0.0.1" in str(port)
 
 
+def test_a_port_in_the_shell_moves_the_server_with_its_mapping_and_its_check(project, monkeypatch):
+    make_up(project)
+    monkeypatch.setenv("SWARMCAST_PORT", "8123")
+    api = services_of(project)["api"]
+    assert api["environment"]["SWARMCAST_PORT"] == "8123"
+    assert str(api["ports"]).count("8123") == 2
+    assert ":8123/" in api["healthcheck"]["test"][-1]
+
+
 def test_the_files_own_commands_and_variables_run_the_service(project):
     if postgres_programs() is None or shutil.which("redis-server") is None:
         pytest.skip("PostgreSQL and Redis are not both installed")
