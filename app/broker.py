@@ -12,11 +12,12 @@ import structlog
 from celery import Celery
 from sqlalchemy import make_url
 
+from app.urls import celery_redis_settings
+
 WORK_TASK = "swarmcast.work"
 QUEUE_NAME = "swarmcast"
 
 _MAX_UNSENT = 256
-_REDIS_OPTIONS = {"max_retries": 0, "socket_timeout": 2, "socket_connect_timeout": 1, "socket_keepalive": True}
 
 log = structlog.get_logger()
 
@@ -40,7 +41,7 @@ def create_celery(url: str) -> Celery:
         transport = "app.sqlite_transport:Transport"
         celery.conf.update(broker_url="localhost", broker_transport=transport, broker_transport_options=options)
     else:
-        celery.conf.update(broker_url=url, broker_transport_options=_REDIS_OPTIONS)
+        celery.conf.update(celery_redis_settings(url))
     return celery
 
 

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from app.urls import celery_redis_settings, postgres_parameters
 
 ENV_PREFIX = "SWARMCAST_"
 MEBIBYTE = 2**20
@@ -38,6 +40,7 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(None, repr=False)
 
     max_body_bytes: int = Field(64 * MEBIBYTE, ge=1)
+    request_timeout_seconds: float = Field(30, gt=0)
     max_queued_jobs: int = Field(1000, ge=1)
     model_cache_bytes: int = Field(256 * MEBIBYTE, ge=0)
 
@@ -59,8 +62,12 @@ class Settings(BaseSettings):
         """The broker's URL: the one given, or a file in the data directory."""
         return self.broker_url or self._file_url("broker.db")
 
+    @property
+    def data_path(self) -> Path:
+        return self.data_dir.expanduser().absolute()
+
     def _file_url(self, name: str) -> str:
-        return "sqlite:///" + quote(str(self.data_dir.expanduser().absolute() / name))
+        return "sqlite:///" + quote(str(self.data_path / name))
 
     @field_validator("api_keys", mode="before")
     @classmethod
@@ -84,31 +91,23 @@ class Settings(BaseSettings):
 
     @field_validator("database_url")
     @classmethod
-    def _name_the_driver(cls, value: str | None) -> str | None:
-        if value is None:
-            return None
-        url = re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", value)
-        if not re.match(r"postgresql\+psycopg://|sqlite:///(?!:memory:).", url):
+    def _check_database(cls, value: str | None) -> str | None:
+        if value is None or re.match(r"sqlite:///(?!:memory:).", value):
+            return value
+        if not value.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
             raise ValueError("must look like postgresql://user:password@host/name or sqlite:///path/to/file")
-        return _with_valid_port(url)
+        postgres_parameters(value)
+        return value
 
     @field_validator("broker_url")
     @classmethod
-    def _require_redis(cls, value: str | None) -> str | None:
+    def _check_broker(cls, value: str | None) -> str | None:
         if value is None:
             return None
         if not value.startswith(("redis://", "rediss://")):
             raise ValueError("must look like redis://:password@host:6379/0; leave it out for the built-in broker")
-        return _with_valid_port(value)
-
-
-def _with_valid_port(url: str) -> str:
-    """The drivers' own complaint would quote the faulty part, which is usually a piece of the password."""
-    try:
-        _ = urlsplit(url).port
-    except ValueError:
-        raise ValueError("has no valid port; in a password, write / ? # and @ as %2F %3F %23 and %40") from None
-    return url
+        celery_redis_settings(value)
+        return value
 
 
 def _split(text: str) -> tuple[str, ...]:

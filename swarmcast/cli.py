@@ -9,12 +9,12 @@ from swarmcast.commands.jobs import jobs
 from swarmcast.commands.models import models
 from swarmcast.commands.reports import report
 from swarmcast.commands.training import compare, train
-from swarmcast.server.commands import migrate, serve, worker
+from swarmcast.server.commands import backup, migrate, serve, worker
 
 
 @click.group(
     commands=[
-        *(serve, worker, migrate),
+        *(serve, worker, migrate, backup),
         *(demo, train, compare, predict, forecast, report),
         *(examples, datasets, jobs, models),
     ],

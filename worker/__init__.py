@@ -1,1 +1,1 @@
-"""A worker process: Celery wakes it, and it runs the queue's tasks one at a time."""
+"""A worker process: Celery wakes it, and it runs the queue's tasks."""

@@ -3,23 +3,24 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from importlib import import_module
-from typing import NoReturn
 
 import structlog
 
 from app.broker import WORK_TASK, Broker, create_celery
-from app.db.sessions import UNAVAILABLE, Database, describe_failure
+from app.db.sessions import UNAVAILABLE, Database
+from app.lifeline import when_parent_lets_go
 from app.logs import configure_logging
 from app.services.queue.recovery import release
 from app.settings import Settings
-from worker.keeper import Keeper
+from worker.heartbeat import Heartbeat
 from worker.outcomes import log_lost
 from worker.runner import RETRY_SECONDS, Runner
 
-RETIRE_SECONDS = 4.0
+SWITCH_SECONDS = 0.0005  # a short job beside a long one gives up the GIL often, and by default waits 5 ms each time
 
 log = structlog.get_logger()
 
@@ -29,11 +30,11 @@ def run_worker(worker_id: str) -> None:
     configure_logging(settings)
     database = Database(settings.database, stall_seconds=settings.lease_seconds)
     runner = Runner(worker_id, settings, database, Broker(settings.broker))
-    threading.Thread(target=_retire_with_supervisor, args=[runner], name="lifeline", daemon=True).start()
+    when_parent_lets_go(runner.retire)
     _release_predecessor(database, worker_id)
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         # The handler may interrupt a transaction, which must be able to end before the task is handed back.
-        signal.signal(stop_signal, lambda *_: threading.Thread(target=_retire, args=[runner], daemon=True).start())
+        signal.signal(stop_signal, lambda *_: threading.Thread(target=runner.retire, daemon=True).start())
 
     celery = create_celery(settings.broker)
     celery.set_default()  # Celery's own default app would run any celeryconfig.py in the current folder
@@ -43,7 +44,8 @@ def run_worker(worker_id: str) -> None:
         runner.work()
 
     _warm_up()
-    threading.Thread(target=Keeper(runner).run, name="keeper", daemon=True).start()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    threading.Thread(target=Heartbeat(runner).run, name="heartbeat", daemon=True).start()
     log.debug("worker started", worker_id=worker_id, pid=os.getpid())
     # The solo pool runs tasks in this process, with no fork. Its event loop can go deaf after a Redis outage, so
     # the plain blocking loop is used.
@@ -72,19 +74,3 @@ def _release_predecessor(database: Database, worker_id: str) -> None:
             return log_lost(jobs)
         except UNAVAILABLE:
             time.sleep(RETRY_SECONDS)
-
-
-def _retire_with_supervisor(runner: Runner) -> NoReturn:
-    """The supervisor holds our stdin open, so it closes however the supervisor ends, kill -9 included."""
-    os.read(0, 1)
-    _retire(runner)
-
-
-def _retire(runner: Runner) -> NoReturn:
-    threading.Timer(RETIRE_SECONDS, os._exit, [1]).start()
-    try:
-        runner.retire()
-    except UNAVAILABLE as error:
-        log.warning("stopped without the database; a running job waits for its lease", reason=describe_failure(error))
-    finally:
-        os._exit(0)

@@ -1,6 +1,7 @@
 """What each kind of task computes. The work is done outside any transaction, and returns how to record it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -13,10 +14,13 @@ from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
 from models.core.errors import SwarmcastError
-from models.jobs.comparing.comparison import combine, count_parts, run_part
+from models.jobs import training_parts
+from models.jobs.comparing import comparison
+from models.jobs.comparing.comparison_result import Comparison
 from models.jobs.plan import TrainingPlan, validate
 from models.jobs.training import train
 from models.spec import Spec
+from models.stored.model import Model
 from worker.attempt import Attempt
 from worker.outcomes import Record
 
@@ -28,7 +32,45 @@ class Inputs:
     data_sha256: str
 
 
-def load_inputs(database: Database, claim: Claim) -> Inputs:
+class Steps:
+    """One thread's way through tasks. It keeps a job's table between that job's parts."""
+
+    def __init__(self, database: Database, *, cores: int) -> None:
+        self._database = database
+        self._cores = cores
+        self._inputs: Inputs | None = None
+
+    def perform(self, attempt: Attempt) -> Record:
+        claim, progress = attempt.claim, attempt.report
+        inputs = self._inputs_of(claim)
+        plan, sha256 = inputs.plan, inputs.data_sha256
+        compares = plan.spec.kind == "compare"
+        match claim.step:
+            case Step.TRAIN:
+                return _storing(train(plan, progress, data_sha256=sha256))
+            case Step.SPLIT:
+                return partial(add_parts, count=(comparison if compares else training_parts).count_parts(plan))
+            case Step.PART if compares:
+                return partial(finish_part, output=comparison.run_part(plan, claim.position, progress, self._cores))
+            case Step.PART:
+                return partial(finish_part, output=training_parts.run_part(plan, claim.position, progress))
+            case Step.COMBINE if compares:
+                return _reporting(comparison.combine(plan, self._part_outputs(claim), data_sha256=sha256))
+            case Step.COMBINE:
+                return _storing(training_parts.combine(plan, self._part_outputs(claim), progress, data_sha256=sha256))
+
+    def _inputs_of(self, claim: Claim) -> Inputs:
+        if self._inputs is None or self._inputs.job_id != claim.job_id:
+            self._inputs = None  # never hold two tables at once
+            self._inputs = _load_inputs(self._database, claim)
+        return self._inputs
+
+    def _part_outputs(self, claim: Claim) -> list[bytes]:
+        with self._database.read() as session:
+            return part_outputs(session, claim.job_id)
+
+
+def _load_inputs(database: Database, claim: Claim) -> Inputs:
     if claim.dataset_id is None:
         raise SwarmcastError("dataset_deleted", "The job's dataset was deleted before the job could use it.")
     with database.read() as session:
@@ -37,37 +79,21 @@ def load_inputs(database: Database, claim: Claim) -> Inputs:
     return Inputs(claim.job_id, replace(plan, warnings=[*labels_from(dataset), *plan.warnings]), dataset.sha256)
 
 
-def perform(database: Database, attempt: Attempt, inputs: Inputs, *, cores: int) -> Record:
-    match attempt.claim.step:
-        case Step.TRAIN:
-            return _train(attempt, inputs)
-        case Step.SPLIT:
-            count = count_parts(inputs.plan)
-            return lambda session, job, task: add_parts(session, job, task, count)
-        case Step.PART:
-            output = run_part(inputs.plan, attempt.claim.position, attempt.report, cores)
-            return lambda session, job, task: finish_part(session, job, task, output)
-        case Step.COMBINE:
-            return _combine(database, inputs)
-
-
-def _train(attempt: Attempt, inputs: Inputs) -> Record:
-    model = pack_model(train(inputs.plan, attempt.report, data_sha256=inputs.data_sha256))
+def _storing(model: Model) -> Record:
+    packed = pack_model(model)
 
     def record(session: Session, job: Job, _task: Task) -> None:
-        job.model_id = store_model(session, model=model, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id
+        job.model_id = store_model(session, model=packed, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id
         succeed(session, job)
 
     return record
 
 
-def _combine(database: Database, inputs: Inputs) -> Record:
-    with database.read() as session:
-        outputs = part_outputs(session, inputs.job_id)
-    result = combine(inputs.plan, outputs, data_sha256=inputs.data_sha256).model_dump_json().encode()
+def _reporting(result: Comparison) -> Record:
+    document = result.model_dump_json().encode()
 
     def record(session: Session, job: Job, _task: Task) -> None:
-        job.result = result
+        job.result = document
         succeed(session, job)
 
     return record

@@ -6,10 +6,14 @@ from datetime import UTC, datetime
 
 from sqlalchemy import DateTime, Dialect, TypeDecorator
 
+_last_tick = 0
+
 
 def new_id(prefix: str) -> str:
     """The prefix, `_` and 24 hex digits. Ids sort by the time of their making, so lists page by id alone."""
-    return f"{prefix}_{time.time_ns():016x}{secrets.token_hex(4)}"
+    global _last_tick
+    _last_tick = tick = max(time.time_ns(), _last_tick + 1)  # Windows' clock moves only every 16 ms
+    return f"{prefix}_{tick:016x}{secrets.token_hex(4)}"
 
 
 def utc_now() -> datetime:

@@ -16,18 +16,28 @@ from sqlalchemy.orm import Session
 
 from app.db import sqlite_files
 from app.db.columns import utc_now
+from app.urls import postgres_parameters
 
 BUSY_TIMEOUT_SECONDS = 30
 UNAVAILABLE = (OperationalError, InterfaceError, PoolTimeoutError)
 """What is raised when the database is down, locked or full: worth trying again later."""
 
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_DEFAULTS = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 15_000,  # or a server that has vanished holds a query for a quarter of an hour
+    "keepalives_idle": 10,
+    "client_encoding": "utf8",
+    "target_session_attrs": "read-write",  # of several hosts, the primary
+    "prepare_threshold": None,  # a prepared statement stays behind on a pooler's connection
+}
+_CATALOGUE_LOCK = int.from_bytes(b"swarmcat")
 
 
 class Database:
     """A pool of connections, opened on first use.
 
-    PostgreSQL ends a transaction that stays idle for `stall_seconds`, which frees the locks of a frozen process.
+    PostgreSQL ends a write that stays idle for `stall_seconds`, which frees the locks of a frozen process.
     """
 
     def __init__(self, url: str, *, stall_seconds: float = 60) -> None:
@@ -59,6 +69,16 @@ def database_time(session: Session) -> datetime:
     return now.astimezone(UTC)
 
 
+def lock_catalogue(session: Session) -> None:
+    """Take turns to store, rename, pin and delete. Call it before locking any row.
+
+    These changes reach names, models, jobs and datasets in different orders, also through foreign keys, so with row
+    locks alone they deadlock. SQLite's writers take turns anyway.
+    """
+    if session.get_bind().dialect.name != "sqlite":
+        session.execute(select(func.pg_advisory_xact_lock(_CATALOGUE_LOCK)))
+
+
 def is_storage_full(error: BaseException) -> bool:
     cause = error.orig if isinstance(error, DBAPIError) else None
     if isinstance(cause, sqlite3.Error):  # a quota or a file size limit shows as a failed write
@@ -78,15 +98,14 @@ def _engine(url: str, **options: Any) -> Engine:
 
 
 def _postgres_engine(url: str, stall_seconds: float) -> Engine:
-    # Without the TCP timeout, a server that has vanished holds a query for a quarter of an hour.
-    defaults = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "keepalives_idle": 10, "client_encoding": "utf8"}
-    given = make_url(url).query
-    engine = _engine(url, pool_pre_ping=True, connect_args={key: defaults[key] for key in defaults.keys() - given})
+    parameters = _POSTGRES_DEFAULTS | postgres_parameters(url)
+    engine = _engine("postgresql+psycopg://", pool_pre_ping=True, connect_args=parameters)
 
-    @event.listens_for(engine, "connect")
-    def limit_stalls(connection: Any, _record: object) -> None:
-        connection.execute(f"SET idle_in_transaction_session_timeout = {round(stall_seconds * 1000)}")
-        connection.commit()
+    @event.listens_for(engine, "begin")
+    def limit_stalls(connection: Connection) -> None:
+        # LOCAL, because a pooler gives each transaction whichever of its connections is free.
+        if connection.get_execution_options().get("writes"):
+            connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {round(stall_seconds * 1000)}")
 
     @event.listens_for(engine, "handle_error")
     def treat_as_outage(context: ExceptionContext) -> None:

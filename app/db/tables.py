@@ -110,10 +110,11 @@ class Job(Base):
     warnings: Mapped[list[JsonObject]] = mapped_column(default=list)
     error: Mapped[JsonObject | None]
     result: Mapped[bytes | None] = mapped_column(deferred=True)
+    estimated_seconds: Mapped[float | None]
 
 
 class Task(Base):
-    """What one worker holds at a time: a training, or one step of a comparison. It is deleted when its job ends."""
+    """What a worker claims: a short training, or one step of a job in parts. It is deleted when its job ends."""
 
     __tablename__ = "tasks"
     __table_args__ = (Index(None, "status", "job_id", "position"),)
@@ -136,6 +137,7 @@ class ModelName(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     last_version: Mapped[int] = mapped_column(default=0)  # never goes down, so a number is never used twice
     pinned_version: Mapped[int | None]
+    reserved_versions: Mapped[JsonObject | None]  # by job id, for unfinished jobs that a later model has overtaken
 
 
 class StoredModel(Base):

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
+from app.db.sessions import lock_catalogue
 from app.db.tables import UNFINISHED, Dataset, DatasetChunk, Job, JsonObject
 from app.services.errors import ConflictError
 from app.services.packing import CHUNK_ROWS, Heading, PackedTable, pack_table, rows_of
@@ -104,6 +105,7 @@ def load_sources(session: Session, references: Sequence[str]) -> tuple[list[Pack
 
 def delete_dataset(session: Session, *, reference: str) -> None:
     """Models carry all that they need, so only an unfinished job stands in the way."""
+    lock_catalogue(session)
     dataset = find(session, Dataset, reference, lock=True)
     users = session.scalars(select(Job.id).where(Job.dataset_id == dataset.id, Job.status.in_(UNFINISHED))).all()
     if users:

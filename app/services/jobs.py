@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
 import orjson
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from app.db.sessions import lock_catalogue
 from app.db.tables import UNFINISHED, Dataset, Job, JsonObject, Status
 from app.services.datasets import labels_from
 from app.services.errors import ConflictError, QueueFullError
@@ -20,6 +21,8 @@ from models.core.errors import InputError, Notice
 from models.jobs.plan import validate
 from models.spec import Spec
 
+_FRUITLESS = (Status.FAILED, Status.CANCELLED)
+
 
 @dataclass(frozen=True)
 class CheckedSpec:
@@ -28,6 +31,7 @@ class CheckedSpec:
     kind: str
     spec: JsonObject
     warnings: list[Notice]
+    estimated_seconds: float
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,12 @@ def idempotency_of(key: str, body: JsonObject) -> Idempotency:
 def check_spec(table: PackedTable, spec: Spec) -> CheckedSpec:
     plan = validate(table.unpack(), spec)
     resolved = plan.spec.model_dump(mode="json", exclude_unset=True)
-    return CheckedSpec(spec.kind, resolved, plan.warnings)
+    return CheckedSpec(spec.kind, resolved, plan.warnings, plan.estimated_seconds)
 
 
 def find_repeated(session: Session, idempotency: Idempotency) -> Job | None:
-    """The job that an earlier request with this key made."""
-    job = session.scalar(select(Job).where(Job.idempotency_key == idempotency.key))
+    """The job that an earlier request with this key made, unless it came to nothing."""
+    job = session.scalar(select(Job).where(Job.idempotency_key == idempotency.key, Job.status.not_in(_FRUITLESS)))
     if job is not None and job.body_sha256 != idempotency.body_sha256:
         raise InputError(
             "idempotency_key_reused", f"This Idempotency-Key made {job.id} from another body. Use a new key."
@@ -76,7 +80,10 @@ def submit_job(
         )
     warnings = [asdict(notice) for notice in (*labels_from(dataset), *checked.warnings)]
     job = Job(kind=checked.kind, name=name, dataset_id=dataset_id, spec=checked.spec, warnings=warnings)
+    job.estimated_seconds = checked.estimated_seconds
     if idempotency:
+        spent = update(Job).where(Job.idempotency_key == idempotency.key, Job.status.in_(_FRUITLESS))
+        session.execute(spent.values(idempotency_key=None))
         job.idempotency_key, job.body_sha256 = idempotency.key, idempotency.body_sha256
     return enqueue(session, job)
 
@@ -119,6 +126,7 @@ def cancel_job(session: Session, *, reference: str) -> Job:
 
 def delete_job(session: Session, *, reference: str) -> None:
     """Its model stays."""
+    lock_catalogue(session)
     job = find(session, Job, reference, lock=True)
     if job.status in UNFINISHED:
         raise ConflictError("job_active", f"The job is {job.status}. Cancel it first.")

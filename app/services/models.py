@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Bundle, InstrumentedAttribute, Session, aliased
 
-from app.db.tables import ModelName, StoredModel
+from app.db.sessions import lock_catalogue
+from app.db.tables import UNFINISHED, Job, ModelName, StoredModel
 from app.services.packing import PackedModel
 from app.services.pages import read_page
 from app.services.references import is_id, is_name, not_found
@@ -65,7 +66,7 @@ def store_model(
     """Add the model as its name's next version. It comes packed, which keeps the transaction short."""
     stored = StoredModel(
         name=name,
-        version=None if name is None else take_versions(session, name, 1),
+        version=None if name is None else take_versions(session, name, job_id=job_id),
         job_id=job_id,
         dataset_id=dataset_id,
         method=model.card["method"],
@@ -78,16 +79,27 @@ def store_model(
     return stored
 
 
-def take_versions(session: Session, name: str, count: int) -> int:
-    """Use up `count` numbers and return the last. It is one statement, so jobs that end together get different ones."""
-    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
-    counting = (
-        insert(ModelName)
-        .values(name=name, last_version=count)
-        .on_conflict_do_update(index_elements=[ModelName.name], set_={"last_version": ModelName.last_version + count})
-    )
-    last: int = session.execute(counting.returning(ModelName.last_version)).scalar_one()
-    return last
+def take_versions(session: Session, name: str, count: int = 1, *, job_id: str | None = None) -> int:
+    """Use up `count` numbers and return the last.
+
+    Versions follow the order of submission, so that a slow job never replaces the model of a later one: whatever
+    overtakes unfinished jobs leaves a lower number for each of them.
+    """
+    lock_catalogue(session)
+    record = session.get(ModelName, name) or ModelName(name=name, last_version=0)
+    session.add(record)
+    trainings = select(Job.id).where(Job.name == name, Job.kind == "train", Job.status.in_(UNFINISHED))
+    unfinished = session.scalars(trainings.order_by(Job.created_at, Job.id)).all()
+    reserved = {job: version for job, version in (record.reserved_versions or {}).items() if job in unfinished}
+    if job_id in reserved:
+        return int(reserved[job_id])
+    for earlier in takewhile(lambda job: job != job_id, unfinished):
+        if earlier not in reserved:
+            reserved[earlier] = record.last_version = record.last_version + 1
+    record.reserved_versions = reserved
+    record.last_version += count
+    session.flush()
+    return record.last_version
 
 
 def find_model(session: Session, reference: str) -> ModelEntry:

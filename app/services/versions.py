@@ -6,6 +6,7 @@ A version's number is never used twice, so `cars@3` means one model for ever, or
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from app.db.sessions import lock_catalogue
 from app.db.tables import ModelName, StoredModel
 from app.services.errors import ConflictError
 from app.services.models import ModelEntry, find_model, take_versions
@@ -42,7 +43,7 @@ def rename(session: Session, *, reference: str, name: str) -> ModelEntry:
         _move_all(session, reference, name)
     else:
         _refuse_if_pinned(entry)
-        version = take_versions(session, name, 1)
+        version = take_versions(session, name)
         session.execute(update(StoredModel).where(StoredModel.id == entry.id).values(name=name, version=version))
     return find_model(session, entry.id)
 
@@ -79,13 +80,12 @@ def _lock_name(session: Session, name: str) -> ModelName:
     _lock_model(session, name)
     if not is_name(name):
         raise InputError("name_needed", "This takes a model's name, without an id or a version.")
-    return session.get_one(ModelName, name, populate_existing=True)
+    return session.get_one(ModelName, name)
 
 
 def _lock_model(session: Session, reference: str) -> ModelEntry:
-    """Changes to one name happen one after another, so a pin never points at a model that has gone."""
-    name = find_model(session, reference).name
-    session.execute(select(ModelName.name).where(ModelName.name == name).with_for_update())
+    """Changes happen one after another, so a pin never points at a model that has gone."""
+    lock_catalogue(session)
     return find_model(session, reference)
 
 

@@ -29,6 +29,7 @@ class TrainingPlan:
     """Those that the spec asks for, then the one that suits the table."""
     comparisons: list[ComparisonPlan]
     warnings: list[Notice]
+    estimated_seconds: float
 
 
 def validate(table: Table, spec: Spec) -> TrainingPlan:
@@ -37,7 +38,7 @@ def validate(table: Table, spec: Spec) -> TrainingPlan:
     schemes = _choose_schemes(spec, dataset, seed)
     if spec.kind == "compare":
         comparisons, notices = plan_comparisons(spec, dataset, schemes[0], seed)
-        check_comparisons(comparisons, dataset)
+        seconds = check_comparisons(comparisons, dataset)
         recipe = comparisons[0].candidates[0].recipe
     else:
         comparisons, given = [], given_settings(spec)
@@ -48,11 +49,11 @@ def validate(table: Table, spec: Spec) -> TrainingPlan:
             message = "`folds` would let a model of changes see its future. Use `holdout`, or set `form` to levels."
             raise InputError("folds_need_levels", message)
         notices = check_recipe(recipe, dataset)
-        check_training(recipe, dataset, schemes)
+        seconds = check_training(recipe, dataset, schemes)
     notices += _scored_too_early(dataset, schemes[0])
     # Columns that were found are not written back, so that the worker finds them again and repeats the warnings.
     resolved = spec.model_copy(update={"seed": seed})
-    return TrainingPlan(resolved, seed, dataset, recipe, schemes, comparisons, [*dataset.warnings, *notices])
+    return TrainingPlan(resolved, seed, dataset, recipe, schemes, comparisons, [*dataset.warnings, *notices], seconds)
 
 
 def _choose_schemes(spec: Spec, dataset: Dataset, seed: int) -> list[Scheme]:

@@ -11,7 +11,7 @@ from models.core.progress import JobProgress, no_progress
 from models.data.breaks import find_breaks
 from models.data.correlations import Correlations, correlations
 from models.data.dataset import Dataset
-from models.evaluation.backtest import predict_baselines, predict_splits, prepare_backtest
+from models.evaluation.backtest import Backtest, predict_baselines, predict_splits, prepare_backtest
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import baseline_warnings, evaluate, predicted_rows
 from models.jobs.plan import TrainingPlan
@@ -29,11 +29,23 @@ VERSION = version("swarmcast")
 
 
 def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha256: str = "") -> Model:
-    dataset, recipe = plan.dataset, plan.recipe
-    prepared = [prepare_backtest(dataset, scheme) for scheme in plan.schemes]
-    runs = [Run(dataset.training(), plan.seed), *(run for backtest in prepared for run in backtest.runs(plan.seed))]
-    served, *refits = Pipeline.of(recipe).fit(runs, lambda share: progress("fitting", 0.9 * share))
+    prepared, runs = prepare_runs(plan)
+    fits = Pipeline.of(plan.recipe).fit(runs, lambda share: progress("fitting", 0.9 * share))
+    return assemble_model(plan, prepared, fits, progress, data_sha256=data_sha256)
 
+
+def prepare_runs(plan: TrainingPlan) -> tuple[list[Backtest], list[Run]]:
+    """The fit on every row comes first, then those of each backtest."""
+    prepared = [prepare_backtest(plan.dataset, scheme) for scheme in plan.schemes]
+    refits = [run for backtest in prepared for run in backtest.runs(plan.seed)]
+    return prepared, [Run(plan.dataset.training(), plan.seed), *refits]
+
+
+def assemble_model(
+    plan: TrainingPlan, prepared: list[Backtest], fits: list[FitResult], progress: JobProgress, *, data_sha256: str
+) -> Model:
+    dataset, recipe = plan.dataset, plan.recipe
+    served, *refits = fits
     evaluations, backtests, waiting = [], {}, iter(refits)
     for backtest in prepared:
         results = list(islice(waiting, len(backtest.training)))

@@ -38,7 +38,7 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
 
 
 def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
-    return _count_fits(schemes) * fit_seconds(recipe, dataset)
+    return count_fits(schemes) * fit_seconds(recipe, dataset)
 
 
 def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
@@ -46,19 +46,21 @@ def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> f
     numbers_each = 3 * (size.drivers + 5) + pipeline.method.numbers_per_row(size)
     if pipeline.method.screens:
         numbers_each += (size.drivers + 2) * pipeline.votes[0]
-    return _WORKING_BYTES + 8 * size.rows * numbers_each * _count_fits(schemes)
+    return _WORKING_BYTES + 8 * size.rows * numbers_each * count_fits(schemes)
 
 
-def _count_fits(schemes: list[Scheme]) -> int:
+def count_fits(schemes: list[Scheme]) -> int:
     return 1 + sum(len(scheme.splits) for scheme in schemes)
 
 
-def check_training(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> None:
+def check_training(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:
+    """Returns the estimated seconds, as `check_comparisons` does."""
     _check_size(recipe, dataset, schemes)
-    _check_seconds(training_seconds(recipe, dataset, schemes), MAX_JOB_SECONDS)
+    _check_seconds(seconds := training_seconds(recipe, dataset, schemes), MAX_JOB_SECONDS)
+    return seconds
 
 
-def check_comparisons(comparisons: list[ComparisonPlan], dataset: Dataset) -> None:
+def check_comparisons(comparisons: list[ComparisonPlan], dataset: Dataset) -> float:
     seconds, predictions = 0.0, 0
     for comparison in comparisons:
         splits = len(comparison.scheme.splits)
@@ -74,6 +76,7 @@ def check_comparisons(comparisons: list[ComparisonPlan], dataset: Dataset) -> No
             f"Candidates times repeats times scored rows is {predictions:,}; the limit is {MAX_COMPARED_PREDICTIONS:,}."
         )
         raise InputError("job_too_large", message)
+    return seconds
 
 
 def _check_seconds(seconds: float, limit: float) -> None:

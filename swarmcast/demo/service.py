@@ -5,13 +5,13 @@ import os
 import secrets
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from app.lifeline import child_process
 from swarmcast.client import Client, UnreachableError
 
 START_SECONDS = 120
@@ -35,26 +35,12 @@ def _running(folder: Path, key: str, log: Path) -> Iterator[subprocess.Popen[byt
     # The user's own settings could point it at a real database.
     environment = {name: value for name, value in os.environ.items() if not name.upper().startswith("SWARMCAST_")}
     environment |= {"SWARMCAST_API_KEYS": key, "SWARMCAST_LOG_FORMAT": "json"}
-    command = [sys.executable, "-P", "-m", "swarmcast.demo", "--port", "0", "--workers", "1", "--data-dir", "data"]
+    command = ["swarmcast.demo", "--port", "0", "--workers", "1", "--data-dir", str(folder / "data")]
     with (
         log.open("wb") as output,
-        subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        ) as process,
+        child_process(*command, grace_seconds=STOP_SECONDS, env=environment, stdout=output, stderr=output) as process,
     ):
-        try:
-            yield process
-        finally:
-            try:
-                process.communicate(timeout=STOP_SECONDS)  # closes its input
-            except subprocess.TimeoutExpired:
-                process.kill()
+        yield process
 
 
 def _await_url(process: subprocess.Popen[bytes], log: Path) -> str:

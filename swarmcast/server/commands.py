@@ -1,4 +1,4 @@
-"""`serve`, `worker` and `migrate`. The server is imported only when one of them runs, so `--help` is instant."""
+"""`serve`, `worker`, `migrate` and `backup`. The server is imported only when one runs, so `--help` is instant."""
 
 from pathlib import Path
 
@@ -54,3 +54,17 @@ def migrate(**options: object) -> None:
     from swarmcast.server.storage import prepare_database
 
     click.echo(f"The database is at schema {prepare_database(settings)}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@data_dir_option
+def backup(file: Path, **options: object) -> None:
+    """Copy every dataset, job and model to a new FILE. The service may keep running."""
+    from swarmcast.server.environment import load_settings
+
+    settings = load_settings(options)
+    from swarmcast.server.storage import write_backup
+
+    write_backup(settings, file)
+    click.echo(f"Wrote {file.absolute()}, {file.stat().st_size:,} bytes.")

@@ -9,7 +9,8 @@ from starlette.types import ASGIApp
 from app.logs import configure_logging
 from app.settings import Settings
 from swarmcast.server.listening import listen, url_of
-from swarmcast.server.storage import prepare_database
+from swarmcast.server.request_timeout import protocol_with_timeout
+from swarmcast.server.storage import prepare_database, storage_in_use
 from swarmcast.server.supervisor import on_stop_signal, supervised_workers
 
 DRAIN_SECONDS = 3
@@ -24,6 +25,7 @@ def run_service(settings: Settings) -> None:
         config = uvicorn.Config(
             lambda: _load_app(settings, url_of(listener)),
             factory=True,
+            http=protocol_with_timeout(settings.request_timeout_seconds),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -41,5 +43,5 @@ def _load_app(settings: Settings, url: str) -> ASGIApp:
 
     app = create_app(settings)
     gc.freeze()  # a full collection would otherwise walk every imported module in the middle of a request
-    log.info("listening", url=url, docs=f"{url}/docs", workers=settings.workers)
+    log.info("listening", url=url, docs=f"{url}/docs", workers=settings.workers, **storage_in_use(settings))
     return app

@@ -1,7 +1,9 @@
 """Opening the database at start-up, with one clear line when that cannot be done."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 from sqlalchemy.exc import DBAPIError
@@ -18,6 +20,21 @@ def prepare_database(settings: Settings) -> str:
         return migrate(settings.database)
 
 
+def write_backup(settings: Settings, target: Path) -> None:
+    from app.db.backup import back_up  # brings in PostgreSQL's driver, which an embedded service does without
+
+    with explaining_database_errors(settings):
+        try:
+            back_up(settings.database, target)
+        except (sqlite3.Error, OSError) as error:
+            raise click.ClickException(f"Cannot write a backup to {target}: {error}") from None
+
+
+def storage_in_use(settings: Settings) -> dict[str, str]:
+    """For the log: a service started from another folder looks empty, and this says why."""
+    return {} if settings.database_url and settings.broker_url else {"data_dir": str(settings.data_path)}
+
+
 @contextmanager
 def explaining_database_errors(settings: Settings) -> Iterator[None]:
     try:
@@ -25,5 +42,5 @@ def explaining_database_errors(settings: Settings) -> Iterator[None]:
     except SwarmcastError as error:
         raise click.ClickException(error.message) from None
     except (DBAPIError, OSError) as error:
-        where = "at SWARMCAST_DATABASE_URL" if settings.database_url else f"in {settings.data_dir}"
+        where = "at SWARMCAST_DATABASE_URL" if settings.database_url else f"in {settings.data_path}"
         raise click.ClickException(f"Cannot use the database {where}: {describe_failure(error)}") from None

@@ -2,8 +2,6 @@
 
 import secrets
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +10,9 @@ from types import FrameType
 
 import structlog
 
+from app.lifeline import child_process
+
+POLL_SECONDS = 0.1
 STOP_GRACE_SECONDS = 5.0
 MIN_SECONDS_BETWEEN_STARTS = 1.0
 
@@ -50,18 +51,8 @@ def _supervise(stopping: threading.Event) -> None:
 
 
 def _run_once(worker_id: str, stopping: threading.Event) -> None:
-    # -P keeps the current folder, which may hold someone's own app.py or models.py, off the import path.
-    # A session of its own keeps the terminal's Ctrl-C from a worker, and the open pipe tells it that we are alive.
-    command = [sys.executable, "-P", "-m", "worker", worker_id]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
-        while not stopping.wait(0.1):
+    with child_process("worker", worker_id, grace_seconds=STOP_GRACE_SECONDS) as process:
+        while not stopping.wait(POLL_SECONDS):
             if process.poll() is not None:
                 log.warning("worker exited; starting another", pid=process.pid, exit_code=process.returncode)
                 return
-        process.terminate()
-        if process.stdin:
-            process.stdin.close()  # noticed at once, whereas a signal waits for a long numerical call to return
-        try:
-            process.wait(STOP_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.kill()

@@ -1,7 +1,7 @@
 """`swarmcast worker`: workers without the API."""
 
 import socket
-from queue import SimpleQueue
+import time
 
 import click
 import structlog
@@ -10,8 +10,8 @@ from app.db.sessions import Database
 from app.logs import configure_logging
 from app.services.queue.presence import count_workers
 from app.settings import Settings
-from swarmcast.server.storage import explaining_database_errors, prepare_database
-from swarmcast.server.supervisor import on_stop_signal, supervised_workers
+from swarmcast.server.storage import explaining_database_errors, prepare_database, storage_in_use
+from swarmcast.server.supervisor import POLL_SECONDS, on_stop_signal, supervised_workers
 
 log = structlog.get_logger()
 
@@ -21,11 +21,12 @@ def run_workers(settings: Settings) -> None:
         raise click.ClickException("SWARMCAST_WORKERS is 0, so there is nothing to run. Give --workers.")
     configure_logging(settings)
     prepare_database(settings)
-    signals: SimpleQueue[int] = SimpleQueue()
-    on_stop_signal(lambda number, _frame: signals.put(number))
+    signals: list[int] = []
+    on_stop_signal(lambda number, _frame: signals.append(number))
     with supervised_workers(settings.workers):
-        log.info("working", workers=settings.workers)
-        signals.get()
+        log.info("working", workers=settings.workers, **storage_in_use(settings))
+        while not signals:
+            time.sleep(POLL_SECONDS)  # on Windows, Ctrl-C does not end a wait on a lock or a queue
 
 
 def check_workers(settings: Settings) -> None:

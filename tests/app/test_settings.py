@@ -29,11 +29,6 @@ def test_an_empty_variable_is_left_out(monkeypatch):
     assert Settings(data_dir="/srv/forecasts").database == "sqlite:////srv/forecasts/swarmcast.db"
 
 
-@pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg"])
-def test_every_usual_spelling_of_postgresql_works(scheme):
-    assert Settings(database_url=f"{scheme}://me@db/name").database == "postgresql+psycopg://me@db/name"
-
-
 @pytest.mark.parametrize(
     "setting",
     [

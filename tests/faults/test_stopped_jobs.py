@@ -1,13 +1,13 @@
 """Cancels and deadlines free the worker, and store nothing."""
 
-from tests.support.jobs import ENDLESS, QUICK, read_job, start, submit, train, upload, versions, wait_for_job
+from tests.support.jobs import ENDLESS, read_job, start, submit, train, upload, versions, wait_for_job
 from tests.support.waiting import wait_until
 
 
 def test_cancel_while_queued_and_while_running(backend):
     service = backend.serve()
     upload(service)
-    running, queued = start(service, ENDLESS, name="unwanted"), submit(service, QUICK, name="unwanted")
+    running, queued = start(service, ENDLESS, name="unwanted"), submit(service, ENDLESS, name="unwanted")
     wait_until(lambda: read_job(service, running)["progress"] > 0, "progress to show")
     for job_id in (queued, running):
         assert service.http.post(f"/jobs/{job_id}/cancel").json()["status"] == "cancelled"

@@ -35,6 +35,18 @@ def postgres_programs():
     return next((Path(program).resolve().parent for program in found if program), None)
 
 
+def pgbouncer_program():
+    return shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
+def _without_root(folder):
+    """PostgreSQL and PgBouncer refuse to run as root."""
+    if os.geteuid() != 0:
+        return {}
+    shutil.chown(folder, "nobody")
+    return {"user": "nobody"}
+
+
 class Server:
     """Subclasses give `_spawn` and `_answers`."""
 
@@ -96,6 +108,18 @@ class Redis(Server):
             return False
 
 
+class TlsRedis(Redis):
+    """It also listens on `tls_port`, with a self-signed `certificate` for localhost."""
+
+    def __init__(self):
+        super().__init__()
+        self.tls_port, self.certificate = free_port(), self.folder / "certificate"
+        request = "req -x509 -newkey ed25519 -noenc -keyout key -out certificate -subj /CN=localhost"
+        subprocess.run(["openssl", *request.split()], cwd=self.folder, check=True, capture_output=True)
+        options = f"--tls-port {self.tls_port} --tls-cert-file certificate --tls-key-file key --tls-auth-clients no"
+        self.command = (*self.command, *options.split())
+
+
 class Postgres(Server):
     stop_signal = signal.SIGQUIT  # no checkpoint: the next start recovers, as after a crash
 
@@ -103,10 +127,7 @@ class Postgres(Server):
         super().__init__()
         self.user = user
         self.password = password or secrets.token_hex(8)
-        self._account = {}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(self.folder, "nobody")
-            self._account = {"user": "nobody"}
+        self._account = _without_root(self.folder)
         password_file = self.folder / "password"
         password_file.write_text(self.password)
         password_file.chmod(0o644)
@@ -140,3 +161,22 @@ class Postgres(Server):
         except psycopg.OperationalError:
             return False
         return True
+
+
+class PgBouncer(Server):
+    """In transaction mode, in front of `postgres`. Successive transactions go to different connections."""
+
+    url, _answers = Postgres.url, Postgres._answers
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.user, self.password = postgres.user, postgres.password
+        (self.folder / "users").write_text(f'"{self.user}" "{self.password}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+
+    def _spawn(self, **options):
+        return subprocess.Popen([pgbouncer_program(), "pgbouncer.ini"], **options, **_without_root(self.folder))

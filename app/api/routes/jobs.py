@@ -29,7 +29,7 @@ MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', re.IGNORECASE)
 
 Prefer = Annotated[
-    str | None,
+    list[str] | None,
     Header(alias="Prefer", description=f"`wait=N` holds the reply until the job ends, up to {MAX_WAIT_SECONDS} s."),
 ]
 IdempotencyKey = Annotated[
@@ -37,7 +37,7 @@ IdempotencyKey = Annotated[
     Header(
         alias="Idempotency-Key",
         pattern=r"^[\x20-\x7e]{1,255}$",
-        description="Sending the same key and body again gives the same job.",
+        description="Sending the same key and body again gives the same job, unless that failed or was cancelled.",
     ),
 ]
 
@@ -124,8 +124,8 @@ async def _accept(backend: Backend, body: JobRequest, idempotency: jobs.Idempote
     return job
 
 
-async def _after_waiting(backend: Backend, job: Job, prefer: str | None) -> Job:
-    if job.status in UNFINISHED and (wait := _WAIT.search(prefer or "")):
+async def _after_waiting(backend: Backend, job: Job, prefer: list[str] | None) -> Job:
+    if job.status in UNFINISHED and (wait := _WAIT.search(",".join(prefer or []))):
         # If the service stops or the database fails now, an error would suggest that the job was never accepted.
         with suppress(CancelledError, *UNAVAILABLE):
             await backend.job_watch.wait(job.id, min(float(wait[1]), MAX_WAIT_SECONDS))

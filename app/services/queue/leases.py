@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.db.sessions import database_time
 from app.db.tables import UNFINISHED, Job, JsonObject, Status, Step, Task
-from app.services.queue.lifecycle import lock_job
+from app.services.queue.lifecycle import SHORT_JOB_SECONDS, lock_job
 
 
 class ClaimLostError(Exception):
@@ -33,13 +33,16 @@ def has_waiting_task(session: Session) -> bool:
     return session.scalar(select(Task.job_id).where(Task.status == Status.QUEUED).limit(1)) is not None
 
 
-def next_in_turn(session: Session) -> str | None:
+def next_in_turn(session: Session, *, short_only: bool = False) -> str | None:
     """The job that has waited longest for a worker.
 
-    A comparison goes to the back after each part, so a later job waits for one part and not for all of them.
+    A job in parts goes to the back after each, so a later job waits for one part and not for all of them.
     """
     waiting = select(Task.job_id).where(Task.job_id == Job.id, Task.status == Status.QUEUED).exists()
-    return session.scalar(select(Job.id).where(Job.status.in_(UNFINISHED), waiting).order_by(Job.turn_at).limit(1))
+    jobs = select(Job.id).where(Job.status.in_(UNFINISHED), waiting)
+    if short_only:
+        jobs = jobs.where(Job.estimated_seconds <= SHORT_JOB_SECONDS)
+    return session.scalar(jobs.order_by(Job.turn_at, Job.id).limit(1))
 
 
 def claim_task(session: Session, job_id: str, *, worker_id: str, lease_seconds: float) -> Claim | None:
@@ -77,8 +80,8 @@ def renew(session: Session, claim: Claim, *, lease_seconds: float, phase: str | 
     job, task = fence(session, claim)
     task.lease_until = database_time(session) + timedelta(seconds=lease_seconds)
     record_progress(session, job, task, share)
-    if phase is not None:
-        job.phase = "comparing" if task.step == Step.PART else phase
+    if phase is not None and not (job.kind == "compare" and task.step == Step.PART):
+        job.phase = phase
 
 
 def record_progress(session: Session, job: Job, task: Task, share: float) -> None:

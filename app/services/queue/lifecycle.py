@@ -7,13 +7,17 @@ from app.db.sessions import database_time
 from app.db.tables import UNFINISHED, Job, Status, Step, Task
 from models.core.errors import SwarmcastError
 
+SHORT_JOB_SECONDS = 2.0
+"""A training estimated at no more than this runs in one piece. Any job this short may run beside a long one."""
+
 
 def enqueue(session: Session, job: Job) -> Job:
     """Add a new job with its first task. Wake a worker once the transaction has committed."""
     job.created_at = job.turn_at = database_time(session)
     session.add(job)
     session.flush()
-    session.add(Task(job_id=job.id, step=Step.SPLIT if job.kind == "compare" else Step.TRAIN))
+    in_parts = job.kind == "compare" or (job.estimated_seconds or 0) > SHORT_JOB_SECONDS
+    session.add(Task(job_id=job.id, step=Step.SPLIT if in_parts else Step.TRAIN))
     session.flush()
     return job
 

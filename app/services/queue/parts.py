@@ -1,4 +1,4 @@
-"""A comparison's way through the queue: split, the parts side by side, then combine."""
+"""The way of a comparison or a long training through the queue: split, the parts side by side, then combine."""
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
@@ -11,7 +11,7 @@ from app.services.queue.leases import record_progress
 def add_parts(session: Session, job: Job, split: Task, count: int) -> None:
     session.delete(split)
     session.execute(insert(Task), [{"job_id": job.id, "step": Step.PART, "position": index} for index in range(count)])
-    job.phase = "comparing"
+    job.phase = "comparing" if job.kind == "compare" else "fitting"
 
 
 def finish_part(session: Session, job: Job, part: Task, output: bytes) -> None:
@@ -22,7 +22,7 @@ def finish_part(session: Session, job: Job, part: Task, output: bytes) -> None:
     unfinished = select(Task.position).where(Task.job_id == job.id, Task.status.in_(UNFINISHED)).limit(1)
     if session.scalar(unfinished) is None:
         session.add(Task(job_id=job.id, step=Step.COMBINE))
-        job.phase = "ranking"
+        job.phase = "ranking" if job.kind == "compare" else "scoring"
 
 
 def part_outputs(session: Session, job_id: str) -> list[bytes]:

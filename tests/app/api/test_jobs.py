@@ -112,3 +112,22 @@ async def cancel_while_many_wait(url, job_id):
         await asyncio.sleep(0.5)
         await http.post(f"/jobs/{job_id}/cancel")
         return {reply.json()["status"] for reply in await asyncio.gather(*waiting)}
+
+
+def test_a_key_whose_job_was_cancelled_or_failed_trains_again(backend):
+    service = backend.serve(workers=0)
+    upload(service)
+
+    def send(*prefer):
+        headers = [("Idempotency-Key", "night"), *(("Prefer", each) for each in prefer)]
+        return service.http.post("/jobs", json=job_body(QUICK), headers=headers).json()
+
+    cancelled = service.http.post(f"/jobs/{send()['id']}/cancel").json()
+    hurried = backend.work(job_deadline_seconds=1e-9)
+    failed = send("wait=60")
+    hurried.kill()
+    backend.work()
+    succeeded = send("respond-async", "wait=60")  # a second Prefer header counts too
+    assert [job["status"] for job in (cancelled, failed, succeeded)] == ["cancelled", "failed", "succeeded"]
+    assert send()["id"] == succeeded["id"]
+    assert len(service.http.get("/jobs").json()["items"]) == 3

@@ -72,11 +72,10 @@ def test_postgresql_frees_the_locks_of_a_stalled_process_which_sees_an_outage(di
         assert session.get(ModelName, "locked").last_version == 2
 
 
-def test_ids_sort_by_age():
-    ids = []
-    for _ in range(50):
-        ids.append(new_id("job"))
-        time.sleep(0.001)
+def test_ids_sort_by_age_even_while_the_clock_stands_still(monkeypatch):
+    now = time.time_ns()
+    monkeypatch.setattr(time, "time_ns", lambda: now)
+    ids = [new_id("job") for _ in range(50)]
     assert ids == sorted(set(ids))
 
 

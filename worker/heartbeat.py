@@ -1,4 +1,4 @@
-"""The thread beside the computation: heartbeats, the deadline, the sweep, and the last resort of ending the process."""
+"""The thread beside the computation: it renews leases, keeps the deadline, sweeps, and at worst ends the process."""
 
 import os
 import time
@@ -17,13 +17,13 @@ from worker.runner import Runner
 
 BEAT_SECONDS = 0.25
 SWEEP_SECONDS = 1.0
-STOP_GRACE_SECONDS = 10.0
+STOP_GRACE_SECONDS = 2.0  # the core reports at least every second, except from within a library's solver
 DEAF_SECONDS = 30.0
 
 log = structlog.get_logger()
 
 
-class Keeper:
+class Heartbeat:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._database = runner.database
@@ -45,14 +45,15 @@ class Keeper:
                 # Nobody could renew a lease meanwhile, so let the others' heartbeats land before judging them.
                 self._sweep_at = time.monotonic() + 2 * SWEEP_SECONDS
             except Exception:
-                log.exception("the keeper failed")
+                log.exception("the heartbeat failed")
                 _restart("a worker without heartbeats would lose every task")
             time.sleep(BEAT_SECONDS)
 
     def _tick(self) -> None:
         now = time.monotonic()
-        if attempt := self._runner.attempt:
+        for attempt in self._runner.attempts():
             self._beat(attempt)
+        self._runner.let_short_jobs_pass()
         if now >= self._announce_at:
             with self._database.write() as session:
                 announce(session, self._runner.worker_id, seconds=self._lease_seconds)
@@ -64,7 +65,8 @@ class Keeper:
     def _beat(self, attempt: Attempt) -> None:
         if attempt.stopped_at is not None:
             if time.monotonic() - attempt.stopped_at > STOP_GRACE_SECONDS:
-                _restart("the computation did not stop when asked")
+                log.warning("worker exits, to be started afresh", reason="the computation did not stop when asked")
+                self._runner.retire()
         elif attempt.seconds > BEAT_SECONDS:  # a short task needs no heartbeat
             try:
                 self._renew_or_time_out(attempt)
@@ -91,7 +93,7 @@ class Keeper:
                 jobs = sweep(session)
             log_lost(jobs)
             self._runner.broker.wake_workers(len(jobs))
-        if waiting and self._runner.attempt is None:
+        if waiting and not self._runner.attempts():
             self._replace_lost_message()
         else:
             self._unwoken_since = None
