@@ -53,7 +53,8 @@ def test_a_training_in_parts_gives_the_same_model(table, spec):
     plan = replace(planned(columns, **about, **spec), estimated_seconds=1000)
     parts = [run_part(plan, index) for index in range(count_parts(plan))]
     assert len(parts) > 4
-    assert leaves(combine(plan, parts)) == pytest.approx(leaves(train(plan)), rel=1e-9, abs=1e-12)
+    whole = [pytest.approx(leaf, rel=1e-9) if isinstance(leaf, float) else leaf for leaf in leaves(train(plan))]
+    assert leaves(combine(plan, parts)) == whole
 
 
 def test_short_fits_share_a_part():
