@@ -60,7 +60,8 @@ def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]
     bodies = BODIES | {"import_model": {"A simple model of the same table": export_example}}
     for path, operations in document["paths"].items():
         for operation in operations.values():
-            _put_page_first(operation["responses"].get("200", {}))
+            if path.endswith("/report"):
+                _put_page_first(operation["responses"]["200"])
             operation["summary"] = operation["summary"].capitalize()
             if path not in PUBLIC_PATHS:
                 operation["security"] = [{"key": []}]
@@ -84,8 +85,7 @@ def _add_examples(operation: dict[str, Any], bodies: dict[str, Any] | None) -> N
 
 def _put_page_first(reply: dict[str, Any]) -> None:
     """The first media type is the one that /docs asks for."""
-    if "text/html" in reply.get("content", {}):
-        reply["content"] = {"text/html": None} | reply["content"]
+    reply["content"] = {"text/html": None} | reply["content"]
 
 
 def _drop_null(schema: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import orjson
 from fastapi import Response
 
 from app.api.bodies import check_depth, parse_json, validate
-from app.api.replies import answer_headers, answered_by, json_reply
+from app.api.replies import answer_headers, answered_by, file_reply, file_stem, json_reply
 from app.api.schemas.predictions import PredictFileQuery, PredictRequest
 from app.services.predictors import Served
 from app.tables.reading import read_file
@@ -68,7 +68,9 @@ def _reply(served: Served, found: Predictions, warnings: Sequence[Notice], level
     for name, array in (("value", found.value), ("lower", found.lower), ("upper", found.upper)):
         columns[name] = np.ascontiguousarray(array) if shape == "columns" else array.tolist()
     if shape == "csv":
-        return Response(write_csv(columns), headers=answer_headers(served.entry, warnings), media_type="text/csv")
+        return file_reply(
+            write_csv(columns), f"{file_stem(served.entry)}-predictions", shape, answer_headers(served.entry, warnings)
+        )
 
     reply = answered_by(served.entry)
     reply["level"] = level

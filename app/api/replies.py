@@ -1,20 +1,30 @@
 """Replies that are not a plain pydantic model, and the choice between formats."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Request, Response
 
 from app.services.models import ModelEntry
 from models.core.errors import Notice
 
-MEDIA_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "svg": "image/svg+xml"}
-HTML_REPLY: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {"schema": {"type": "string"}}}}}
+MEDIA_TYPES = {
+    "html": "text/html",
+    "json": "application/json",
+    "csv": "text/csv",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 # Pages and charts show users' text. It is escaped; if that ever failed, nothing could run or be fetched.
 INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 
+_SHOWN = ("html", "svg", "png")  # by a browser, which saves the rest
+_MAX_STEM = 60
 _MAX_WARNINGS_HEADER = 3000  # proxies commonly allow 4 KB for all headers
 
 
@@ -24,6 +34,26 @@ def json_reply(content: bytes, status: int = 200, headers: Mapping[str, str] | N
 
 def html_reply(page: str) -> Response:
     return Response(page, headers=INERT, media_type="text/html")
+
+
+def file_reply(content: bytes | str, stem: str, format: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Named as RFC 6266 has it: in full, and in ASCII for programs that read no more."""
+    name = f"{stem}.{format}"
+    plain = re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII)
+    disposition = f'{"inline" if format in _SHOWN else "attachment"}; filename="{plain}"'
+    disposition += "" if plain == name else f"; filename*=UTF-8''{quote(name)}"
+    return Response(content, 200, {**(headers or {}), **INERT, "Content-Disposition": disposition}, MEDIA_TYPES[format])
+
+
+def file_stem(entry: ModelEntry) -> str:
+    """Such as `cars-v3`, with nothing that a file system or a shell would mind."""
+    words = re.findall(r"\w+", entry.name or "")
+    return f"{'-'.join(words)[:_MAX_STEM]}-v{entry.version}" if words else entry.id
+
+
+def file_content(formats: Iterable[str]) -> dict[int | str, dict[str, Any]]:
+    """For the OpenAPI document."""
+    return {200: {"content": {MEDIA_TYPES[name]: {"schema": {"type": "string"}} for name in formats}}}
 
 
 def location(request: Request, path: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from app.reports.caption import NO_CAPTION, Caption
 from app.reports.charts.canvas import PALETTE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart
@@ -12,7 +13,7 @@ from app.reports.charts.standings import prediction_chart, spread_chart
 from app.reports.comparison_verdict import judge_ranking
 from app.reports.page import render_page
 from app.reports.verdict import Verdict
-from app.services.provenance import provenance_of, with_unit
+from app.services.provenance import provenance_of
 from models.jobs.comparing.comparison_result import Comparison, DriverVote, Ranking, Standing
 
 MOST_LINES = 6
@@ -34,9 +35,10 @@ class _Section:
     """By driver, from each of the first few `voters`."""
 
 
-def render_comparison_report(comparison: Comparison) -> str:
+def render_comparison_report(comparison: Comparison, caption: Caption = NO_CAPTION) -> str:
     example = provenance_of(comparison.data_sha256)
-    target = with_unit(comparison.target, example)
+    caption = caption.for_columns(comparison.target, (), comparison.data_sha256)
+    target = caption.with_unit(comparison.target)
     # A candidate keeps its colour from chart to chart.
     coloured = [(each, Key(each.label, colour)) for each, colour in zip(comparison.candidates, PALETTE, strict=False)]
     agreeing = [(each.label, each.predicted, each.agreement) for each in comparison.candidates if each.agreement]
@@ -47,6 +49,7 @@ def render_comparison_report(comparison: Comparison) -> str:
         return render_page(
             "comparison.html",
             comparison=comparison,
+            caption=caption,
             example=example,
             warnings=comparison.warnings,
             target=target,

@@ -1,16 +1,17 @@
 """A model's page: how far to trust it, and why."""
 
+from app.reports.caption import NO_CAPTION, Caption
 from app.reports.charts.canvas import BLUE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart, impact_chart
 from app.reports.charts.errors import bland_altman_charts, horizon_chart, parity_chart
 from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart, history_keys
 from app.reports.formatting import error_text, fit_label
+from app.reports.grids import Grid, Point, grid_of
 from app.reports.model_data import ModelReport, report_data
 from app.reports.model_verdict import TEST_NAMES, bouts_of
 from app.reports.page import render_page
 from app.reports.series import Series
-from app.services.provenance import with_unit
 from models.evaluation.scores import Evaluation
 from models.spec import MivSettings
 from models.stored.model import Model, ModelCard
@@ -18,17 +19,20 @@ from models.stored.model import Model, ModelCard
 MOST_DRIVERS = 15
 
 
-def render_model_report(model: Model) -> str:
+def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
     report = report_data(model)
     card, series = report.card, report.series
-    target, columns = with_unit(card.target, report.example), columns_for(len(series))
+    caption = caption.for_columns(card.target, card.features, card.data_sha256)
+    target, columns = caption.with_unit(card.target), columns_for(len(series))
     impacts = card.impacts[:MOST_DRIVERS]
     with drawing():
         return render_page(
             "model.html",
             warnings=model.card.warnings,
             **dict(report),
+            caption=caption,
             target=target,
+            fans=_fan_grid(series) if len(series) > 1 and series[0].fan else None,
             test_names=TEST_NAMES,
             bouts=bouts_of(card),
             columns=columns,
@@ -49,6 +53,16 @@ def render_model_report(model: Model) -> str:
 def _panel_title(card: ModelCard, series: Series) -> str:
     error = "" if series.error is None else f" · {error_text(series.error, card.evaluations[-1].metric)}"
     return fit_label(series.group, 60) + error
+
+
+def _fan_grid(series: list[Series]) -> Grid:
+    fans = {each.group: each.fan for each in series if each.fan}
+    return grid_of(
+        {
+            group: list(map(Point, fan.time, fan.value, fan.bands[0].lower, fan.bands[0].upper))
+            for group, fan in fans.items()
+        }
+    )
 
 
 def _agreement(report: ModelReport, evaluation: Evaluation) -> list[Chart]:

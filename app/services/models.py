@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Bundle, InstrumentedAttribute, Session, aliased
 
 from app.db.sessions import lock_catalogue
-from app.db.tables import UNFINISHED, Job, ModelName, StoredModel
+from app.db.tables import UNFINISHED, Dataset, Job, ModelName, StoredModel
 from app.services.packing import PackedModel
 from app.services.pages import read_page
 from app.services.references import is_id, is_name, not_found
@@ -30,6 +30,7 @@ class ModelEntry:
     target: str
     job_id: str | None
     dataset_id: str | None
+    dataset_name: str | None
     created_at: datetime
 
 
@@ -50,6 +51,7 @@ _entry: Bundle[Any] = Bundle(
     StoredModel.target,
     StoredModel.job_id,
     StoredModel.dataset_id,
+    select(Dataset.name).where(Dataset.id == StoredModel.dataset_id).scalar_subquery(),
     StoredModel.created_at,
 )
 _ENTRIES = select(_entry).select_from(StoredModel).outerjoin(ModelName)

@@ -1,22 +1,25 @@
 """The client's main verbs. Listing and housekeeping are under `.datasets`, `.jobs` and `.models`."""
 
 import json
+import os
 import time
 from collections.abc import Mapping
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, Self, Unpack
 
 from swarmcast.client import predicting
 from swarmcast.client.connection import Connection
 from swarmcast.client.datasets import DatasetRef, Datasets
 from swarmcast.client.encoding import given, plain
-from swarmcast.client.errors import ServiceError, UnreachableError
+from swarmcast.client.errors import ServiceError, SwarmcastError, UnreachableError
 from swarmcast.client.files import File
 from swarmcast.client.jobs import Jobs, Progress
 from swarmcast.client.models import ModelRef, Models, model_ref
 from swarmcast.client.results import Comparison, FareAdjustment, Forecast, Model, Predictions
 from swarmcast.client.schemas import FareRequest, ForecastRequest, JobRequest, Readiness
 from swarmcast.client.tables import Table, to_row
+from swarmcast.formats import FORECAST_FORMATS, format_of
 
 
 class Client:
@@ -108,6 +111,20 @@ class Client:
     def forecast_chart(self, model: ModelRef, **outlook: Unpack[ForecastRequest]) -> bytes:
         """A fan chart, as SVG."""
         return self._forecast(model, outlook, "svg")
+
+    def forecast_file(self, model: ModelRef, format: str, **outlook: Unpack[ForecastRequest]) -> bytes:
+        """A workbook (`xlsx`), a report (`html`), a chart (`png`, `svg`) or the rows (`csv`, `json`)."""
+        return self._forecast(model, outlook, format)
+
+    def save_forecast(self, model: ModelRef, path: str | os.PathLike[str], **outlook: Unpack[ForecastRequest]) -> Path:
+        """Write the format that the file's extension names."""
+        try:
+            format = format_of(path, FORECAST_FORMATS)
+        except ValueError as error:
+            raise SwarmcastError("unknown_format", str(error)) from None
+        file = Path(path).expanduser()
+        file.write_bytes(self._forecast(model, outlook, format))
+        return file
 
     def adjust_fare(
         self,

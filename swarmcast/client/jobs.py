@@ -78,9 +78,10 @@ class Jobs:
         job = self._resolve(job)
         return Comparison.model_validate({**self._result(job, "compare"), "job_id": job.id})
 
-    def report(self, job: JobRef) -> str:
+    def report(self, job: JobRef, *, title: str | None = None, units: str | None = None) -> str:
         """The result as one HTML page."""
-        return self._connection.send("GET", f"{_path(job)}/report", repeatable=True).decode()
+        query = {"title": title, "units": units}
+        return self._connection.send("GET", f"{_path(job)}/report", repeatable=True, query=query).decode()
 
     def cancel(self, job: JobRef) -> Job:
         """A job that has already ended stays as it is."""

@@ -24,9 +24,10 @@ class Models:
     def get(self, model: ModelRef) -> Model:
         return Model.model_validate(self._connection.get(_path(model)))
 
-    def report(self, model: ModelRef) -> str:
+    def report(self, model: ModelRef, *, title: str | None = None, units: str | None = None) -> str:
         """One HTML page that says how far to trust the model."""
-        return self._connection.send("GET", f"{_path(model)}/report", repeatable=True).decode()
+        query = {"title": title, "units": units}
+        return self._connection.send("GET", f"{_path(model)}/report", repeatable=True, query=query).decode()
 
     def export(self, model: ModelRef) -> bytes:
         """JSON from which a prediction can be recomputed, and which `import_` takes."""

@@ -289,6 +289,7 @@ class ModelSummary(Reply):
     target: str
     job_id: str | None
     dataset_id: str | None
+    dataset_name: str | None
     created_at: datetime
 
 
@@ -468,6 +469,8 @@ class ForecastRequest(TypedDict, total=False):
     totals: bool | None
     sum_by: str | None
     against: str | None
+    title: str | None
+    units: str | Mapping[Any, Any] | None
 
 
 class FareRequest(TypedDict, total=False):

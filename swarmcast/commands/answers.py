@@ -10,6 +10,7 @@ import click
 from swarmcast.commands.files import (
     INPUT_FILE,
     OutputFile,
+    caption_options,
     find_table,
     is_dash,
     read_option,
@@ -18,14 +19,17 @@ from swarmcast.commands.files import (
 )
 from swarmcast.commands.parsing import Document, apply_settings, parse_row, parse_scenario, parse_value, read_document
 from swarmcast.commands.running import options, with_client
+from swarmcast.formats import FORECAST_FORMATS, format_of
 
 if TYPE_CHECKING:
     from swarmcast.client import Client
     from swarmcast.terminal.screen import Screen
 
+_CHART_FORMATS = ("svg", "png")
+
 _answer_options = options(
     click.option("--level", type=float, metavar="SHARE", help="The intervals' level, below 1.  [default: 0.8]"),
-    click.option("--csv", type=OutputFile(), help="Write the rows here instead; - for the standard output."),
+    click.option("--csv", type=OutputFile("csv"), help="Write the rows here instead; - for the standard output."),
 )
 
 
@@ -90,7 +94,16 @@ def predict(
 @click.option("--scenarios", "scenarios_file", type=INPUT_FILE, help="The API's `scenarios` object, as JSON.")
 @click.option("--group", "groups", multiple=True, metavar="LABEL", help="Only this series. May be repeated.")
 @click.option("--drivers", "with_drivers", is_flag=True, help="Show the drivers' values too.")
-@click.option("--chart", type=OutputFile(), help="Write a fan chart here, as SVG.")
+@click.option("--chart", type=OutputFile(*_CHART_FORMATS), help="Write a fan chart here, as .svg or .png.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=OutputFile(*FORECAST_FORMATS),
+    multiple=True,
+    help="Write a workbook (.xlsx), a report (.html), a chart or the rows, by the extension. May be repeated.",
+)
+@caption_options
 @click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Any field of the request: level=0.9.")
 @_answer_options
 @with_client
@@ -103,6 +116,7 @@ def forecast(
     settings: tuple[str, ...],
     with_drivers: bool,
     chart: Path | None,
+    outputs: tuple[Path, ...],
     csv: Path | None,
     **outlook: Any,
 ) -> None:
@@ -111,19 +125,20 @@ def forecast(
     \b
     swarmcast forecast cars --until 2035
     swarmcast forecast cars --until 2035 --scenario low gdp=3% --scenario high gdp=7%,population=hold
+    swarmcast forecast cars --until 2035 --units millions -o outlook.xlsx -o outlook.html
     """
     from swarmcast.terminal.answers import show_forecast
 
-    refuse_overwriting([scenarios_file], csv, chart)
-    if is_dash(csv) or is_dash(chart):
+    asked = [(csv, ("csv",)), (chart, _CHART_FORMATS), *((path, FORECAST_FORMATS) for path in outputs)]
+    files = {path: format_of(path, formats) for path, formats in asked if path}
+    refuse_overwriting([scenarios_file], csv, chart, *outputs)
+    if any(map(is_dash, files)):
         screen.give_way()
     outlook = _request(outlook | {"scenarios": _scenarios(plans, scenarios_file)}, settings)
     result = client.forecast(model, **outlook)
-    show_forecast(screen, result, with_rows=csv is None, with_drivers=with_drivers)
-    if csv:
-        screen.save(csv, client.forecast_csv(result.model_id, **outlook))
-    if chart:
-        screen.save(chart, client.forecast_chart(result.model_id, **outlook))
+    show_forecast(screen, result, with_rows=not {"csv", "json", "xlsx"} & {*files.values()}, with_drivers=with_drivers)
+    for path, format in files.items():
+        screen.save(path, client.forecast_file(result.model_id, format, **outlook))
 
 
 def _request(flags: Document, settings: tuple[str, ...]) -> Document:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from swarmcast.commands.parsing import split_list, split_pair
+from swarmcast.commands.running import options
+from swarmcast.formats import format_of
 
 if TYPE_CHECKING:
     from swarmcast.client import Client
@@ -26,17 +28,27 @@ read_option = click.option(
     help="How to read the file, such as sheet=2, header_row=4 or decimal=,.",
 )
 
+caption_options = options(
+    click.option("--title", metavar="TEXT", help="The heading of the chart, workbook or report."),
+    click.option("--units", metavar="TEXT", help="The target's units in it, such as 'thousand riders'."),
+)
+
 
 class OutputFile(click.Path):
     """Checked before the work starts, so that a long job does not end in a typing mistake."""
 
-    def __init__(self) -> None:
+    def __init__(self, *formats: str) -> None:
         super().__init__(dir_okay=False, writable=True, allow_dash=True, path_type=Path)
+        self.formats = formats
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         folder = Path(value).parent
         if not value or not (Path(value).exists() or is_dash(value) or _takes_files(folder)):
             self.fail(f"Cannot write to the folder {str(folder)!r}." if value else "It is empty.", param, ctx)
+        try:
+            format_of(value, self.formats)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
         return super().convert(value, param, ctx)
 
 

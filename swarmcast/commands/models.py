@@ -77,7 +77,7 @@ def rename(client: Client, screen: Screen, model: str, name: str) -> None:
 
 @models.command()
 @click.argument("model")
-@click.option("-o", "--output", type=OutputFile(), default="-", help="[default: the standard output]")
+@click.option("-o", "--output", type=OutputFile("json"), default="-", help="[default: the standard output]")
 @with_client
 def export(client: Client, screen: Screen, model: str, output: Path) -> None:
     """Write a model as JSON, to recompute or import elsewhere."""

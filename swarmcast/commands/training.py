@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 DEFAULT_CANDIDATES = ("auto", "pso-bp", "ssa-bp", "bp", "svr")
 
 _job_options = options(
-    click.option("--report", type=OutputFile(), help="Write the HTML report here."),
+    click.option("--report", type=OutputFile("html"), help="Write the HTML report here."),
     click.option("--no-wait", is_flag=True, help="Queue the job and print its id."),
     timeout_option,
     click.option("--idempotency-key", metavar="KEY", help="The same key, table and settings give the same job."),

@@ -70,6 +70,14 @@ def check_client(reader, service):
     assert "<svg" in (reader.folder / "cars.html").read_text()
 
 
+def check_reports(reader, service):
+    forecast = pd.read_excel(reader.folder / "outlook.xlsx", "Forecast", engine="openpyxl")
+    assert forecast.year.tolist() == list(range(2022, 2036))
+    assert forecast["cars (100 million)"].between(3, 10).all()
+    assert "<h1>Cars to 2035</h1>" in (reader.folder / "outlook.html").read_text()
+    assert (reader.folder / "outlook.png").read_bytes().startswith(b"\x89PNG")
+
+
 PAGES = {
     "README.md": check_readme,
     "docs/scenarios.md": check_scenarios,
@@ -77,6 +85,7 @@ PAGES = {
     "docs/nightly.md": check_nightly,
     "docs/client.md": check_client,
     "docs/export.md": None,
+    "docs/reports.md": check_reports,
 }
 """A page whose own `text` blocks check all that matters has None."""
 

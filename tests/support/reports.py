@@ -6,14 +6,19 @@ from html.parser import HTMLParser
 
 import numpy as np
 
+from app.reports.caption import NO_CAPTION
 from app.services.packing import pack_table
 from app.services.provenance import labels_of
+from app.services.rendering import forecast_file
 from app.tables.reading import read_file
 from examples import EXAMPLES
 from models.core.progress import no_progress
 from models.jobs.comparing.comparison import combine, count_parts, run_part
 from models.jobs.plan import validate
 from models.jobs.training import train
+from models.serving.outlook import Outlook
+from models.serving.prediction import Predictor
+from models.serving.scenarios import forecast
 from models.spec import Spec
 from tests.support.core import table_of
 
@@ -60,6 +65,11 @@ def comparison_of(data, **spec):
     plan, sha256 = _posed(data, {"kind": "compare", **spec})
     parts = [run_part(plan, index, no_progress) for index in range(count_parts(plan))]
     return combine(plan, parts, data_sha256=sha256)
+
+
+def file_of(model, format, caption=NO_CAPTION, **fields):
+    outlook = Outlook.model_validate(fields)
+    return forecast_file(model, outlook, forecast(Predictor(model), outlook), caption, format)[0]
 
 
 class Page(HTMLParser):

@@ -10,16 +10,18 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from sqlalchemy.exc import IntegrityError
 
 from app.api.backend import Backend, BackendDep
-from app.api.replies import HTML_REPLY, html_reply, json_reply, location
-from app.api.routes.models import WantsJson, get_model, get_model_report
+from app.api.replies import file_content, file_reply, json_reply, location
+from app.api.routes.models import ReportOptions, get_model, get_model_report
 from app.api.schemas.common import TIDY_UP, Page, ReferencePath
 from app.api.schemas.jobs import JobRequest, JobsQuery, JobView
 from app.api.schemas.models import ModelView
 from app.api.strict_route import StrictRoute
 from app.db.sessions import UNAVAILABLE
 from app.db.tables import UNFINISHED, Job, Status
+from app.reports.caption import Caption
 from app.reports.model_data import ModelReport
 from app.services import jobs
+from app.services.captions import job_source
 from app.services.datasets import load_packed
 from app.services.offload import HEAVY_BYTES
 from app.services.rendering import comparison_report
@@ -80,15 +82,18 @@ async def get_job_result(job: ReferencePath, backend: BackendDep) -> Response:
     return json_reply(outcome) if isinstance(outcome, bytes) else await get_model(outcome, backend)
 
 
-@router.get("/{job}/report", tags=["Jobs"], response_model=Comparison | ModelReport, responses=HTML_REPLY)
-async def get_job_report(job: ReferencePath, as_json: WantsJson, backend: BackendDep) -> Response:
+@router.get("/{job}/report", tags=["Jobs"], response_model=Comparison | ModelReport, responses=file_content(["html"]))
+async def get_job_report(job: ReferencePath, options: ReportOptions, backend: BackendDep) -> Response:
     """The result as one HTML page."""
     outcome = await backend.store.read(jobs.load_outcome, job)
     if isinstance(outcome, str):
-        return await get_model_report(outcome, as_json, backend)
-    if as_json:
+        return await get_model_report(outcome, options, backend)
+    if options.format == "json":
         return json_reply(outcome)
-    return html_reply(await backend.offloader.run(comparison_report, outcome, heavy=True))
+    job_id, source = await backend.store.read(job_source, job)
+    caption = Caption(options.title, options.units or {}, source)
+    page = await backend.offloader.run(comparison_report, outcome, caption, heavy=True)
+    return file_reply(page, f"{job_id}-report", "html")
 
 
 @router.post("/{job}/cancel", tags=["Jobs"])

@@ -8,12 +8,14 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
 from app.api.bodies import check_depth, parse_json, require_json
-from app.api.replies import HTML_REPLY, choose_format, html_reply, json_reply, location
+from app.api.replies import choose_format, file_content, file_reply, file_stem, json_reply, location
 from app.api.schemas.common import TIDY_UP, ListQuery, ModelPath, Page
 from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, ModelView, Pinning, Renaming, ReportQuery
 from app.api.strict_route import StrictRoute
+from app.reports.caption import Caption
 from app.reports.model_data import ModelReport
 from app.services import models, versions
+from app.services.captions import model_source
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import PackedModel, pack_model
 from app.services.rendering import model_report, model_report_json
@@ -21,11 +23,12 @@ from models.serving import importing
 from models.stored.model import Model
 
 
-async def _wants_json(request: Request, query: Annotated[ReportQuery, Query()]) -> bool:
-    return (query.format or choose_format(request.headers.get("accept", ""), ("html", "json"))) == "json"
+async def _with_format(request: Request, query: Annotated[ReportQuery, Query()]) -> ReportQuery:
+    format = query.format or choose_format(request.headers.get("accept", ""), ("html", "json"))
+    return query.model_copy(update={"format": format})
 
 
-WantsJson = Annotated[bool, Depends(_wants_json)]
+ReportOptions = Annotated[ReportQuery, Depends(_with_format)]
 NamePath = Annotated[str, Path(description="A model's name.")]
 
 router = APIRouter(prefix="/models", route_class=StrictRoute)
@@ -49,13 +52,15 @@ async def get_model(model: ModelPath, backend: BackendDep) -> Response:
     return json_reply(orjson.dumps(asdict(entry) | card, option=orjson.OPT_UTC_Z))
 
 
-@router.get("/{model}/report", tags=["Models"], response_model=ModelReport, responses=HTML_REPLY)
-async def get_model_report(model: ModelPath, as_json: WantsJson, backend: BackendDep) -> Response:
+@router.get("/{model}/report", tags=["Models"], response_model=ModelReport, responses=file_content(["html"]))
+async def get_model_report(model: ModelPath, options: ReportOptions, backend: BackendDep) -> Response:
     """One HTML page that says how far to trust the model, and why."""
-    _, document = await backend.store.read(models.load_document, model)
-    if as_json:
+    entry, document = await backend.store.read(models.load_document, model)
+    if options.format == "json":
         return json_reply(await backend.offloader.run(model_report_json, document, heavy=len(document) > HEAVY_BYTES))
-    return html_reply(await backend.offloader.run(model_report, document, heavy=True))
+    caption = Caption(options.title, options.units or {}, model_source(entry))
+    page = await backend.offloader.run(model_report, document, caption, heavy=True)
+    return file_reply(page, f"{file_stem(entry)}-report", "html")
 
 
 @router.get("/{model}/export", tags=["Models"], response_model=Model)

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from app.api.schemas.common import Reply
 from app.services.references import GivenName
-from models.core.schema import Count, Frozen
+from models.core.schema import Count, Frozen, Name
 from models.stored.model import ModelCard
 
 
@@ -20,6 +20,7 @@ class ModelSummary(Reply):
     target: str
     job_id: str | None
     dataset_id: str | None
+    dataset_name: str | None
     created_at: datetime
 
 
@@ -35,6 +36,10 @@ class ImportQuery(Frozen):
 class ReportQuery(Frozen):
     format: Literal["html", "json"] | None = None
     """`json` gives the numbers behind the page. Left out, `Accept` decides."""
+    title: Name | None = None
+    """The page's heading."""
+    units: Name | None = None
+    """The target's units, such as `thousand riders`."""
 
 
 class DeleteQuery(Frozen):

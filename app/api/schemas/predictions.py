@@ -8,12 +8,14 @@ from app.api.schemas.datasets import CELL_SCHEMA, Row, Rows
 from app.tables.options import ReadingOptions
 from models.core.errors import Notice
 from models.core.fare_rule import FareAdjustment, FareRound
-from models.core.schema import Frozen, Number
+from models.core.schema import Frozen, Name, Number
 from models.core.table import Cell
 from models.evaluation.intervals import DEFAULT_LEVEL
 from models.serving.outlook import Forecast, Outlook
+from models.spec import MAX_DRIVERS
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]
+ForecastFormat = Literal["json", "csv", "svg", "png", "xlsx", "html"]
 Cells = Annotated[InstanceOf[list[Any]], WithJsonSchema({"type": "array", "items": CELL_SCHEMA})]
 
 
@@ -83,13 +85,17 @@ class PredictedColumns(Answer):
 
 
 class ForecastQuery(Frozen):
-    format: Literal["json", "csv", "svg"] | None = None
+    format: ForecastFormat | None = None
     """Left out, `Accept` decides."""
 
 
 class ForecastRequest(ForecastQuery, Outlook):
     model: Reference
     """An id, a name, or `name@3`."""
+    title: Name | None = None
+    """The heading of a chart, a workbook or a page."""
+    units: Name | Annotated[dict[Name, Name], Field(max_length=MAX_DRIVERS + 1)] = Field(default={})
+    """For those files: the target's units, or each column's, as in `{"riders": "thousands", "fare": "dollars"}`."""
 
 
 class ForecastReply(Forecast, Answer):

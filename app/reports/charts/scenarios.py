@@ -8,6 +8,7 @@ from app.reports.charts.canvas import GREY, INK, PAGE_WIDTH, PALETTE, Chart, Key
 from app.reports.charts.history import columns_for, draw_history, panel_axes
 from app.reports.charts.scales import amount_axis, floats, positions, time_axis
 from app.reports.formatting import fit_label, percent
+from app.reports.grids import Estimate
 from app.reports.series import Line, by_group, largest_series, recent_history
 from app.services.provenance import provenance_of, with_unit
 from models.serving.outlook import Forecast, ForecastRow
@@ -47,7 +48,7 @@ def history_before(model: Model, series: int, paths: Sequence[Sequence[ForecastR
 def draw_paths(
     axes: Axes,
     history: Line | None,
-    paths: Sequence[Sequence[ForecastRow]],
+    paths: Sequence[Sequence[Estimate]],
     columns: int = 1,
     colours: Sequence[str] = PALETTE,
 ) -> None:

@@ -1,14 +1,14 @@
+from io import BytesIO
 from xml.etree import ElementTree
 
-from app.reports.forecast_chart import render_forecast_chart
-from models.serving.prediction import Predictor
-from tests.support.core import forecast_of
-from tests.support.reports import HOSTILE, growing, hostile_table, model_of
+from matplotlib.image import imread
+
+from tests.support.reports import HOSTILE, file_of, growing, hostile_table, model_of
 
 
 def chart_texts(model, **outlook):
     """Parsing also shows that the chart is well-formed SVG."""
-    root = ElementTree.fromstring(render_forecast_chart(model, forecast_of(Predictor(model), **outlook)))
+    root = ElementTree.fromstring(file_of(model, "svg", **outlook))
     assert root.tag == "{http://www.w3.org/2000/svg}svg"
     assert not root.findall(".//{*}script")
     return [element.text for element in root.findall(".//{*}text")]
@@ -42,3 +42,11 @@ def test_only_the_groups_asked_for_are_drawn_and_synthetic_data_is_labelled():
     assert "Synthetic B" in texts
     assert "Synthetic A" not in texts
     assert any(text.startswith("Synthetic data: fare") for text in texts)
+
+
+def test_a_png_is_the_same_picture_at_twice_the_size():
+    model = model_of(growing(), method="drift")
+    size = ElementTree.fromstring(file_of(model, "svg", rounds=3)).attrib
+    pixels = imread(BytesIO(file_of(model, "png", rounds=3)))
+    assert pixels.shape[:2] == (2 * int(size["height"]), 2 * int(size["width"]))
+    assert (abs(pixels[..., :3] * 255 - (0x1F, 0x5F, 0xA8)) < 1).all(axis=2).sum() > 500  # the forecast's blue line

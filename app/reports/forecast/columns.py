@@ -1,0 +1,45 @@
+"""A forecast's rows as columns, for a CSV file or a sheet."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from models.core.table import Cell
+from models.serving.outlook import Forecast
+
+Columns = dict[str, list[Cell]]
+Rows = Mapping[str, Sequence[Any]]
+"""By scenario."""
+
+
+def fields_of(scenarios: Rows) -> Columns:
+    """`scenario`, `time`, `value`, `lower` and `upper`, with `group` and `actual` where any row has one."""
+    rows = list(chain.from_iterable(scenarios.values()))
+    unused = {name for name in ("group", "actual") if all(getattr(row, name, None) is None for row in rows)}
+    names = [name for name in ("time", "group", "value", "lower", "upper", "actual") if name not in unused]
+    columns: Columns = {"scenario": [name for name, path in scenarios.items() for _ in path]}
+    return columns | {name: list(map(attrgetter(name), rows)) for name in names}
+
+
+def entries_of(scenarios: Rows, field: str) -> Columns:
+    """A column for each name in the rows' `drivers`, `driver_sources` or `contributions`."""
+    entries = [getattr(row, field, None) or {} for path in scenarios.values() for row in path]
+    return {name: [entry.get(name) for entry in entries] for name in dict.fromkeys(chain.from_iterable(entries))}
+
+
+def as_one_table(forecast: Forecast) -> Columns:
+    """Drivers get a prefix, since one may well be called `value` or `time`.
+
+    Totals and differences follow the forecast's own rows, and the column `part` then tells the three apart.
+    """
+    columns = fields_of(forecast.scenarios)
+    for prefix, field in (("driver", "drivers"), ("source", "driver_sources"), ("contribution", "contributions")):
+        columns |= {f"{prefix}:{name}": cells for name, cells in entries_of(forecast.scenarios, field).items()}
+    for part, scenarios in (("total", forecast.totals), ("difference", forecast.differences)):
+        if scenarios:
+            columns.setdefault("part", ["forecast"] * len(columns["value"]))
+            more = fields_of(scenarios)
+            for name, cells in columns.items():
+                cells += more.get(name) or [part if name == "part" else None] * len(more["value"])
+    return columns

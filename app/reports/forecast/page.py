@@ -1,0 +1,52 @@
+"""A forecast as one page: where each scenario ends, what it assumes, and its numbers."""
+
+from dataclasses import replace
+
+from app.reports.charts.canvas import drawing
+from app.reports.charts.history import columns_for
+from app.reports.charts.scenarios import scenario_charts
+from app.reports.forecast.assumptions import about_the_model, assumptions_of, request_of
+from app.reports.forecast.data import ForecastData, Scenarios, split_by_group
+from app.reports.forecast.summary import endings_of, headline_of
+from app.reports.grids import Grid, grid_of
+from app.reports.page import render_page
+from app.reports.verdict import Verdict
+
+
+def render_forecast_page(data: ForecastData) -> str:
+    with drawing():
+        charts = scenario_charts(data.model, data.forecast)
+        if not data.model.card.group:
+            charts = [replace(charts[0], title=data.target)]
+        return render_page(
+            "forecast.html",
+            data=data,
+            caption=data.caption,
+            card=data.model.card,
+            verdict=Verdict(headline=headline_of(data), findings=about_the_model(data)),
+            warnings=[*data.forecast.warnings, *data.model_warnings],
+            endings=endings_of(data),
+            charts=charts,
+            columns=columns_for(len(charts)),
+            assumptions=list(assumptions_of(data)),
+            totals=_grids(data.totals, grouped=False),
+            numbers=_grids(data.forecast.scenarios, grouped=len(data.series) > 1),
+            differences=_grids(data.differences, grouped=len(data.series) > 1),
+            request=request_of(data),
+        )
+
+
+def _grids(scenarios: Scenarios, *, grouped: bool) -> list[tuple[str, Grid]]:
+    """One series' scenarios side by side, or else each scenario's series."""
+    if not grouped:
+        return [("", grid_of(scenarios))] if scenarios else []
+    groups = split_by_group(scenarios)
+    return [
+        (
+            name,
+            grid_of(
+                {"Total" if group is None else group: paths[name] for group, paths in groups.items() if name in paths}
+            ),
+        )
+        for name in scenarios
+    ]

@@ -1,0 +1,99 @@
+import re
+from datetime import datetime
+from io import BytesIO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import openpyxl
+import pytest
+
+from app.reports import spreadsheet
+from app.reports.caption import Caption
+from models.core.errors import InputError
+from tests.support.reports import HOSTILE, file_of, growing, model_of
+
+TRICKY = ("=1+1", "+A1", "@SUM(A1)", "{=1}", "007", "1e5", "2024-01-01", "http://example.org", "<r>a</r>", "Sheet1!A1")
+SCENARIOS = {name: {"income": {"values": {"2025": income}}} for name, income in (("low", 90), ("high", 150))}
+
+
+@pytest.fixture(scope="module")
+def doubling():
+    columns = growing(drivers=["income"])
+    return model_of(columns | {"trips": 2 * columns["income"]}, method="linear", time="year")
+
+
+def opened(content):
+    return openpyxl.load_workbook(BytesIO(content))
+
+
+def rows_of(sheet):
+    return [list(row) for row in sheet.iter_rows(values_only=True)]
+
+
+def test_the_sheets_hold_the_forecast_its_drivers_and_its_history(doubling):
+    caption = Caption("Outlook", {"Trips": "millions", "income": "euros"}, [("Model", "trips, version 3")])
+    book = opened(file_of(doubling, "xlsx", caption, until=2025, scenarios=SCENARIOS, level=0.9))
+    assert book.sheetnames == ["Summary", "Forecast", "Drivers", "History", "Assumptions", "Warnings", "Chart data"]
+    header, *rows = rows_of(book["Forecast"])
+    assert header == ["Scenario", "year", "trips (millions)", "Lower, 90% interval", "Upper, 90% interval"]
+    assert [row[:3] for row in rows[1::2]] == [["low", 2025, pytest.approx(180)], ["high", 2025, pytest.approx(300)]]
+    assert rows_of(book["Drivers"])[::4] == [
+        ["Scenario", "year", "income (euros)", "income: source"],
+        ["high", 2025, 150, "given"],
+    ]
+    history = rows_of(book["History"])[1:]
+    assert [row[0] for row in history] == list(range(2010, 2024))
+    assert [row[1] for row in history] == pytest.approx(doubling.history.target.tolist())
+    assert [cell.value for cell in book["Summary"]["A"][:3]] == [
+        "Outlook",
+        "Model: trips, version 3",
+        "For 2025, the forecast of trips (millions) is 180 under “low” and 300 under “high”.",
+    ]
+    assert rows_of(book["Assumptions"])[1][2].startswith("90 in 2025")
+    assert "driver_extrapolation" in [row[2] for row in rows_of(book["Warnings"])]
+
+
+def test_the_chart_is_native_and_reads_the_forecast_from_cells(doubling):
+    book = opened(file_of(doubling, "xlsx", until=2025, scenarios=SCENARIOS))
+    [chart] = book["Summary"]._charts
+
+    def cells(reference):
+        sheet, _, place = reference.f.replace("$", "").partition("!")
+        return book[sheet.strip("'")][place]
+
+    ends = {cells(line.tx.strRef).value: cells(line.yVal.numRef)[-1][0].value for line in chart.series}
+    assert (ends["actual"], ends["low"], ends["high"]) == (None, pytest.approx(180), pytest.approx(300))
+
+
+def test_text_stays_text():
+    names = (*TRICKY, *HOSTILE)
+    model = model_of(growing(groups=names, drivers=["=cmd"], target="a!B1", group="-x"), group="-x", method="drift")
+    content = file_of(model, "xlsx", Caption("=HYPERLINK(1)"), rounds=1, scenarios={"=2*3": {}, "a\x01b": {}})
+    book = opened(content)
+    assert {row[1] for row in rows_of(book["Forecast"])[1:]} == set(names)
+    assert {cell.data_type for sheet in book for row in sheet.iter_rows() for cell in row} == {"s", "n"}
+    with ZipFile(BytesIO(content)) as archive:
+        for name in archive.namelist():
+            root = ElementTree.fromstring(archive.read(name))
+            assert not root.findall(".//{*}hyperlink")
+            for formula in root.findall(".//{*}f"):
+                assert re.fullmatch(r"'Chart data'![$A-Z\d:]+", formula.text)
+
+
+def test_dates_are_dates_and_only_the_groups_asked_for_appear():
+    model = model_of("us-transit", time="month", group="mode", method="naive")
+    book = opened(file_of(model, "xlsx", rounds=2, groups=["Rail"]))
+    assert rows_of(book["Forecast"])[1][:3] == ["baseline", "Rail", datetime(2023, 1, 1)]
+    assert book["Forecast"]["C2"].number_format == "yyyy-mm"
+    assert {row[0] for row in rows_of(book["History"])[1:]} == {"Rail"}
+
+
+def test_a_sheet_is_refused_rather_than_cut_short(doubling, monkeypatch):
+    monkeypatch.setattr(spreadsheet, "MAX_ROWS", 10)
+    with pytest.raises(InputError, match="'History' is over the limit of 10 rows"):
+        file_of(doubling, "xlsx", rounds=2)
+
+
+def test_a_unit_for_no_column_is_refused(doubling):
+    with pytest.raises(InputError, match="'trps'"):
+        file_of(doubling, "xlsx", Caption(units={"trps": "millions"}), rounds=2)
