@@ -1,7 +1,8 @@
 """A ranking in plain words: who leads, whether that is more than chance, and whether a baseline does as well."""
 
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, number
-from app.reports.verdict import Finding, Verdict, is_tie
+from app.reports.verdict import Finding, Verdict
+from models.evaluation.baseline_checks import is_tie, outcome_of
 from models.jobs.comparing.comparison_result import Ranking, Standing
 
 
@@ -67,12 +68,13 @@ def _baselines(ranking: Ranking, best: float) -> tuple[bool, str]:
         return False, ""
     name, error = next(iter(errors.items()))
     text = f"The best simple baseline, {baseline_meaning(name)} ({name}), scored {error_text(error, ranking.metric)}"
-    if is_tie(best, error):
+    outcome = outcome_of(best, error)
+    if outcome == "tie":
         return False, f"{text}, the same as the leader."
-    if error < best:
+    if outcome == "loss":
         return True, f"{text}, which is better than the leader."
     medians = (median_error(each, ranking.metric) for each in ranking.candidates)
-    ahead = sum(median is not None and median < error and not is_tie(median, error) for median in medians)
+    ahead = sum(median is not None and outcome_of(median, error) == "win" for median in medians)
     return False, f"{text}. It was beaten by {ahead} of {counted(len(ranking.candidates), 'candidate')}."
 
 

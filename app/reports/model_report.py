@@ -9,7 +9,7 @@ from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart,
 from app.reports.formatting import error_text, fit_label
 from app.reports.grids import Grid, Point, grid_of
 from app.reports.model_data import ModelReport, report_data
-from app.reports.model_verdict import TEST_NAMES, bouts_of
+from app.reports.model_verdict import TEST_NAMES, baseline_checks
 from app.reports.page import render_page
 from app.reports.series import Series
 from models.evaluation.scores import Evaluation
@@ -34,7 +34,7 @@ def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
             target=target,
             fans=_fan_grid(series) if len(series) > 1 and series[0].fan else None,
             test_names=TEST_NAMES,
-            bouts=bouts_of(card),
+            checks=baseline_checks(card),
             columns=columns,
             panels=[
                 history_chart(each, _panel_title(card, each) if card.group else target, columns) for each in series

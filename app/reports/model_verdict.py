@@ -1,10 +1,10 @@
 """A model's scores in plain words: its error, whether it beats the baselines, and which drivers matter."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
-from app.reports.verdict import Finding, Verdict, is_tie
+from app.reports.verdict import Finding, Verdict
+from models.evaluation.baseline_checks import BaselineCheck, checks_of
 from models.evaluation.scores import Evaluation
 from models.pipeline.miv import Impact
 from models.stored.model import Model, ModelCard
@@ -15,82 +15,40 @@ DRIVERS_NAMED = 3
 STEADY_SHARE = 0.7
 
 
-@dataclass(frozen=True)
-class Bout:
-    """The model against the baselines in one test, with true drivers or with projected ones."""
-
-    evaluation: Evaluation
-    drivers: str | None
-    """`true` or `projected`; None where the test makes no such difference."""
-    own: float | None
-    baselines: dict[str, float | None]
-
-    @property
-    def rival(self) -> tuple[float, str] | None:
-        return min(((error, name) for name, error in self.baselines.items() if error is not None), default=None)
-
-    @property
-    def outcome(self) -> str | None:
-        if self.own is None or self.rival is None:
-            return None
-        return "tie" if is_tie(self.own, self.rival[0]) else "win" if self.own < self.rival[0] else "loss"
-
-    def is_best(self, error: float | None) -> bool:
-        errors = [each for each in (self.own, *self.baselines.values()) if each is not None]
-        return error is not None and is_tie(error, min(errors))
-
-    @property
-    def where(self) -> str:
-        return f"the {TEST_NAMES[self.evaluation.scheme]}" + (f" with {self.drivers} drivers" if self.drivers else "")
-
-    def text(self, error: float | None) -> str:
-        return error_text(error, self.evaluation.metric)
-
-
-def bouts_of(card: ModelCard) -> list[Bout]:
-    bouts = []
-    for evaluation in card.evaluations:
-        errors = {
-            drivers: [
-                getattr(getattr(scores, f"{drivers}_drivers"), evaluation.metric, None)
-                for scores in (evaluation, *evaluation.baselines.values())
-            ]
-            for drivers in ("true", "projected")
-        }
-        differ = evaluation.projected_drivers is not None and errors["true"] != errors["projected"]
-        for drivers in errors if differ else ["true"]:
-            own, *others = errors[drivers]
-            baselines = dict(zip(evaluation.baselines, others, strict=True))
-            bouts.append(Bout(evaluation, drivers if differ else None, own, baselines))
-    return bouts
+def baseline_checks(card: ModelCard) -> list[BaselineCheck]:
+    return [check for evaluation in card.evaluations for check in checks_of(evaluation)]
 
 
 def judge_model(model: Model) -> Verdict:
-    card, bouts = model.card, bouts_of(model.card)
+    card, checks = model.card, baseline_checks(model.card)
     findings = {
         "Expected error": " ".join([*(_error(card, each) for each in card.evaluations), *_growth(model)]),
-        "Baselines": _baselines(model, bouts),
+        "Baselines": _baselines(model, checks),
         "Drivers": _drivers(model),
     }
     return Verdict(
-        headline=_headline(card, bouts), findings=[Finding(topic=topic, text=text) for topic, text in findings.items()]
+        headline=_headline(card, checks), findings=[Finding(topic=topic, text=text) for topic, text in findings.items()]
     )
 
 
-def _headline(card: ModelCard, bouts: list[Bout]) -> str:
-    scored = [(bout.own, bout.text(bout.own)) for bout in bouts if bout.own is not None and _same_metric(bout, bouts)]
+def _headline(card: ModelCard, checks: list[BaselineCheck]) -> str:
+    scored = [
+        (check.own, error_text(check.own, check.evaluation.metric))
+        for check in checks
+        if check.own is not None and _same_metric(check, checks)
+    ]
     if not scored:
         return "This model could not be scored, so its error is unknown."
     size = " to ".join(dict.fromkeys((min(scored)[1], max(scored)[1])))
-    error = f"missed by {size} on average" if bouts[0].evaluation.metric == "mape" else f"had an RMSE of {size}"
-    outcomes = {bout.outcome for bout in bouts}
+    error = f"missed by {size} on average" if checks[0].evaluation.metric == "mape" else f"had an RMSE of {size}"
+    outcomes = {check.outcome for check in checks}
     if outcomes == {"win"}:
         standing = ", and beat the simple baselines"
     elif outcomes == {"loss"}:
         standing = ", and a simple baseline did better"
     elif "loss" in outcomes:
-        losses = sum(bout.outcome == "loss" for bout in bouts)
-        standing = f", and a simple baseline did better in {losses} of {len(bouts)} tests"
+        losses = sum(check.outcome == "loss" for check in checks)
+        standing = f", and a simple baseline did better in {losses} of {len(checks)} tests"
     elif "tie" in outcomes:
         standing = ", level with the best simple baseline" + (" in some tests" if len(outcomes) > 1 else "")
     else:
@@ -98,8 +56,8 @@ def _headline(card: ModelCard, bouts: list[Bout]) -> str:
     return f"On rows it had not seen, the {'forecast' if card.time else 'model'} {error}{standing}."
 
 
-def _same_metric(bout: Bout, bouts: list[Bout]) -> bool:
-    return bout.evaluation.metric == bouts[0].evaluation.metric
+def _same_metric(check: BaselineCheck, checks: list[BaselineCheck]) -> bool:
+    return check.evaluation.metric == checks[0].evaluation.metric
 
 
 def _error(card: ModelCard, evaluation: Evaluation) -> str:
@@ -132,19 +90,21 @@ def _growth(model: Model) -> list[str]:
     return [f"Knowing only the past, its error was {near} ahead, and {far}."]
 
 
-def _baselines(model: Model, bouts: list[Bout]) -> str:
-    decided = [(bout, bout.rival) for bout in bouts if bout.outcome and bout.rival]
+def _baselines(model: Model, checks: list[BaselineCheck]) -> str:
+    decided = [(check, check.rival) for check in checks if check.outcome and check.rival]
     if not decided:
         return "No comparison with the baselines could be made."
     # The test that flatters the model least.
-    bout, (error, name) = max(decided, key=lambda each: ((each[0].own or 0) + 1e-12) / (each[1][0] + 1e-12))
-    rival, own = f"{baseline_meaning(name)} ({name})", bout.text(bout.own)
-    if bout.outcome == "win":
-        text = f"The model beat its closest rival, {rival}, in {bout.where}: {own} against {bout.text(error)}."
-    elif bout.outcome == "tie":
-        text = f"The model did no better than {rival} in {bout.where}: both scored {own}."
+    check, (error, name) = max(decided, key=lambda each: ((each[0].own or 0) + 1e-12) / (each[1][0] + 1e-12))
+    rival, own = f"{baseline_meaning(name)} ({name})", error_text(check.own, check.evaluation.metric)
+    theirs = error_text(error, check.evaluation.metric)
+    where = f"the {TEST_NAMES[check.evaluation.scheme]}" + (f" with {check.drivers} drivers" if check.drivers else "")
+    if check.outcome == "win":
+        text = f"The model beat its closest rival, {rival}, in {where}: {own} against {theirs}."
+    elif check.outcome == "tie":
+        text = f"The model did no better than {rival} in {where}: both scored {own}."
     else:
-        text = f"The model lost to {rival} in {bout.where}: {own} against the baseline's {bout.text(error)}."
+        text = f"The model lost to {rival} in {where}: {own} against the baseline's {theirs}."
     if len(decided) > 1:
         wins = sum(each.outcome == "win" for each, _ in decided)
         text += f" It won {wins or 'none'} of the {len(decided)} tests below."

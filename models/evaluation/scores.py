@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.core.errors import Notice
 from models.core.schema import Floats, Frozen, Ints
 from models.core.table import Cell
 from models.evaluation.agreement import Agreement, bland_altman
@@ -142,23 +141,3 @@ def predicted_rows(backtest: Backtest, predicted: Floats) -> list[PredictedRow]:
     shown, rows = shown_rows(backtest)
     values = finite_or_none(predicted[shown])
     return [PredictedRow(**row.__dict__, predicted=value) for row, value in zip(rows, values, strict=True)]
-
-
-def baseline_warnings(evaluation: Evaluation) -> list[Notice]:
-    """Say so when a baseline does better, with true drivers or else with projected ones."""
-    shown = "{:.2%}" if evaluation.metric == "mape" else "{:.4g}"
-    for drivers in ("true_drivers", "projected_drivers"):
-        own, *errors = (
-            getattr(getattr(scores, drivers), evaluation.metric, None)
-            for scores in (evaluation, *evaluation.baselines.values())
-        )
-        rivals = [(error, name) for error, name in zip(errors, evaluation.baselines, strict=True) if error is not None]
-        # Rounding noise on a series that every method gets right is no defeat.
-        if own is not None and rivals and (best := min(rivals))[0] < own * (1 - 1e-6) - 1e-12:
-            given = f", with {drivers.replace('_', ' ')}" if evaluation.projected_drivers else ""
-            message = (
-                f"The baseline `{best[1]}` did better on {evaluation.description}{given}: "
-                f"{evaluation.metric.upper()} {shown.format(best[0])} against this model's {shown.format(own)}."
-            )
-            return [Notice("baseline_wins", message)]
-    return []

@@ -12,8 +12,9 @@ from models.data.breaks import find_breaks
 from models.data.correlations import Correlations, correlations
 from models.data.dataset import Dataset
 from models.evaluation.backtest import Backtest, predict_baselines, predict_splits, prepare_backtest
+from models.evaluation.baseline_checks import baseline_warnings
 from models.evaluation.intervals import calibrate
-from models.evaluation.scores import baseline_warnings, evaluate, predicted_rows
+from models.evaluation.scores import evaluate, predicted_rows
 from models.jobs.plan import TrainingPlan
 from models.jobs.recipes import settings_in_force
 from models.methods.base import Run

@@ -1,0 +1,99 @@
+"""Whether a model beat the simple baselines. Warnings and reports both ask here."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from models.core.errors import Notice
+from models.evaluation.scores import Evaluation
+
+CLEAR_RATIO = 0.8
+"""A baseline clearly won if its error is below this share of the model's. The best of several baselines often edges
+ahead by chance, and a warning on every answer would soon go unread."""
+CLEAR_PREDICTIONS = 5
+"""On fewer, any ratio could be luck."""
+
+
+def is_tie(one: float, other: float) -> bool:
+    """Rounding noise between two methods that give the same answers is neither a win nor a defeat."""
+    return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-12)
+
+
+def outcome_of(error: float, rival: float) -> Literal["win", "tie", "loss"]:
+    return "tie" if is_tie(error, rival) else "win" if error < rival else "loss"
+
+
+@dataclass(frozen=True)
+class BaselineCheck:
+    """The model's error beside the baselines' in one evaluation, with true drivers or with projected ones."""
+
+    evaluation: Evaluation
+    drivers: str | None
+    """`true` or `projected`; None where the evaluation makes no such difference."""
+    own: float | None
+    baselines: dict[str, float | None]
+
+    @property
+    def rival(self) -> tuple[float, str] | None:
+        """The best baseline's error and name."""
+        return min(((error, name) for name, error in self.baselines.items() if error is not None), default=None)
+
+    @property
+    def outcome(self) -> str | None:
+        return None if self.own is None or self.rival is None else outcome_of(self.own, self.rival[0])
+
+    def is_best(self, error: float | None) -> bool:
+        errors = [each for each in (self.own, *self.baselines.values()) if each is not None]
+        return error is not None and is_tie(error, min(errors))
+
+    def clearly_lost_to(self, baseline: str) -> bool:
+        own, error = self.own, self.baselines[baseline]
+        return own is not None and error is not None and error < CLEAR_RATIO * own and not is_tie(own, error)
+
+    def warning(self, baseline: str) -> Notice:
+        evaluation = self.evaluation
+        shown = ("{:.2%}" if evaluation.metric == "mape" else "{:.4g}").format
+        given = f", with {self.drivers} drivers" if self.drivers else ""
+        message = (
+            f"The baseline `{baseline}` did better on {evaluation.description}{given}: "
+            f"{evaluation.metric.upper()} {shown(self.baselines[baseline])} against this model's {shown(self.own)}."
+        )
+        return Notice("baseline_wins", message)
+
+
+def checks_of(evaluation: Evaluation) -> list[BaselineCheck]:
+    errors = {
+        drivers: [
+            getattr(getattr(scores, f"{drivers}_drivers"), evaluation.metric, None)
+            for scores in (evaluation, *evaluation.baselines.values())
+        ]
+        for drivers in ("true", "projected")
+    }
+    differ = evaluation.projected_drivers is not None and errors["true"] != errors["projected"]
+    return [
+        BaselineCheck(
+            evaluation, drivers if differ else None, own, dict(zip(evaluation.baselines, others, strict=True))
+        )
+        for drivers, (own, *others) in errors.items()
+        if differ or drivers == "true"
+    ]
+
+
+def baseline_warnings(evaluation: Evaluation) -> list[Notice]:
+    """For the model's card: any defeat, with true drivers or else with projected ones."""
+    lost = (check for check in checks_of(evaluation) if check.outcome == "loss")
+    return [check.warning(check.rival[1]) for check in lost if check.rival][:1]
+
+
+def clear_defeat(evaluations: Sequence[Evaluation]) -> list[Notice]:
+    """For the model's every answer: one baseline won by a wide margin, whether the drivers were known or not.
+
+    The evaluation with the most predictions decides.
+    """
+    evaluation = max(evaluations, key=lambda each: each.true_drivers.n)
+    checks = checks_of(evaluation)
+    winners = [name for name in evaluation.baselines if all(check.clearly_lost_to(name) for check in checks)]
+    if not winners or evaluation.true_drivers.n < CLEAR_PREDICTIONS:
+        return []
+    return [checks[0].warning(min(winners, key=lambda name: checks[0].baselines[name] or 0))]
