@@ -4,9 +4,9 @@ from fastapi import Response
 
 from app.api.replies import answer_headers, file_reply, file_stem
 from app.api.schemas.predictions import ForecastRequest
+from app.reports import rendering
 from app.reports.caption import Caption
 from app.reports.forecast.columns import as_one_table
-from app.services import rendering
 from app.services.captions import model_source
 from app.services.predictors import Served
 from app.tables.writing import write_csv

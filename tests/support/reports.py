@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 import numpy as np
 
 from app.reports.caption import NO_CAPTION
+from app.reports.rendering import forecast_file
 from app.services.packing import pack_table
 from app.services.provenance import labels_of
-from app.services.rendering import forecast_file
 from app.tables.reading import read_file
 from examples import EXAMPLES
 from models.core.progress import no_progress

@@ -20,11 +20,11 @@ from app.db.sessions import UNAVAILABLE
 from app.db.tables import UNFINISHED, Job, Status
 from app.reports.caption import Caption
 from app.reports.model_data import ModelReport
+from app.reports.rendering import comparison_report
 from app.services import jobs
 from app.services.captions import job_source
 from app.services.datasets import load_packed
 from app.services.offload import HEAVY_BYTES
-from app.services.rendering import comparison_report
 from models.jobs.comparing.comparison_result import Comparison
 
 MAX_WAIT_SECONDS = 60

@@ -14,11 +14,11 @@ from app.api.schemas.models import DeleteQuery, ImportQuery, ModelSummary, Model
 from app.api.strict_route import StrictRoute
 from app.reports.caption import Caption
 from app.reports.model_data import ModelReport
+from app.reports.rendering import model_report, model_report_json
 from app.services import models, versions
 from app.services.captions import model_source
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import PackedModel, pack_model
-from app.services.rendering import model_report, model_report_json
 from models.serving import importing
 from models.stored.model import Model
 
