@@ -14,6 +14,6 @@ export function confirmedButton(label, { question, consequence, action, kind = "
       dialog.close();
     });
     const dialog = h("dialog", { ariaLabel: question, onclose: () => dialog.remove() }, content);
-    document.body.appendChild(dialog).showModal();
+    document.querySelector("main").appendChild(dialog).showModal();
   }
 }

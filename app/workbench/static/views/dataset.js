@@ -33,8 +33,12 @@ export async function datasetView(signal, reference) {
     }),
   );
   job.addEventListener("change", ({ target }) => {
-    attempt(job, () => remember(job.read()));
     if (target.closest(".series")) draw();
+    try {
+      remember(job.read());
+    } catch {
+      // It is said on submitting. A message now would move the button from under the pointer.
+    }
   });
   await draw();
 
@@ -53,13 +57,13 @@ export async function datasetView(signal, reference) {
         dataset.how && dataset.how.format !== "json" && fold("Correct how it was read", readingForm({ dataset })),
       ),
       job,
-      h("footer.actions", {}, deleteDataset(dataset, () => go("/datasets"))),
+      h("footer.actions", {}, deleteDataset(dataset, () => go("/datasets"), "Delete this dataset")),
     ],
   };
 }
 
-export function deleteDataset({ id, name }, then) {
-  return confirmedButton("Delete", {
+export function deleteDataset({ id, name }, then, label = "Delete") {
+  return confirmedButton(label, {
     question: `Delete the dataset “${name ?? id}”?`,
     consequence: "This cannot be undone. Models that were trained on it go on working.",
     action: () => send("DELETE", path`/datasets/${id}`).then(then),

@@ -16,7 +16,7 @@ const LIMITS = {
   granted: "Less was granted than the rule allows.",
 };
 
-const points = (figure) => `${number(figure, { signDisplay: "exceptZero", maximumFractionDigits: 4, roundingPriority: "auto", maximumSignificantDigits: undefined })}%`;
+const points = (figure) => `${number(figure, { signDisplay: "exceptZero", maximumFractionDigits: 4 })}%`;
 const money = (figure) => figure.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 10 });
 
 export function fareRoundView(signal) {
@@ -36,7 +36,7 @@ export function fareRoundView(signal) {
     own("Cap, %", "cap_pct"),
     own("Floor, %", "floor_pct"),
     own("Granted, %", "granted_pct", { codes: ["granted_above_allowed", "granted_below_floor"] }),
-    ofRule("Round the fare to", "round_to", { placeholder: "0.05" }),
+    ofRule("Round the fare to", "round_to", { hint: "The smallest coin, such as 0.05." }),
     ofRule("Trigger, %", "trigger_pct", { hint: "A smaller change is carried forward." }),
     choiceField("The trigger tests", [[undefined, "The formula alone"], [true, "The formula and the balance"]], {
       name: "rule.carried_counts_toward_trigger",
@@ -90,6 +90,6 @@ function outcome(request, round) {
   return [
     h("p.headline", {}, `The fare ${round.new_fare === request.fare ? "stays at" : `goes from ${money(request.fare)} to`} ${money(round.new_fare)}.`),
     round.limited_by && h("p", {}, LIMITS[round.limited_by]),
-    table(steps, [["Step", ([step]) => step], ["Change", ([, change]) => points(change)]], { label: "Steps" }),
+    h("div.short", {}, table(steps, [["Step", ([step]) => step], ["Change", ([, change]) => points(change)]], { label: "Steps" })),
   ];
 }

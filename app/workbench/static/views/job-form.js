@@ -35,21 +35,27 @@ export function jobForm(dataset, given, chart) {
   const effects = listField("known elasticity", knownEffects(given), (effect) => effectRow(effect, others(numeric)), {
     label: "Known elasticities",
     name: "effects",
-    hint: "−0.3 means that 10% more of the driver gives 3% less in the long run. The table revises it, unless the doubt is 0.",
+    hint: "−0.3 means that 10% more of the driver gives 3% less in the long run. The table revises it, unless you give or take 0. A bare + or - fixes only the direction.",
   });
+  const kept = keptField(given, [...series, ...settings, drivers, events, effects]);
   const lineUp = h("div");
   let candidates;
 
   function follow() {
-    name.control.placeholder = `${(dataset.name ?? "table").replace(/\.\w+$/, "")} ${series[0].read()}`.replace(/[/\\@]/g, " ").slice(0, 200).trim();
+    name.control.placeholder = defaultName(series[0].read(), dataset.name);
     for (const box of drivers.boxes) box.parentElement.hidden = !others(names).includes(box.value);
   }
 
   function read() {
     const ticked = others(drivers.read());
     const features = String(ticked) === String(others(numeric)) ? undefined : ticked;
-    const lists = { ...(events.read().length && { events: events.read() }), ...(effects.read().length && { effects: byName(effects) }) };
-    return { ...readAll([...series, ...settings]), features, ...lists };
+    return {
+      ...Object.fromEntries(kept.read().map((key) => [key, given[key]])),
+      ...readAll([...series, ...settings]),
+      features,
+      events: events.read().length ? events.read() : undefined,
+      effects: effects.read().length ? byName(effects) : undefined,
+    };
   }
 
   // The methods are those of the service's own description, which is slow to fetch, and so only fetched when wanted.
@@ -58,27 +64,44 @@ export function jobForm(dataset, given, chart) {
     (offered ??= get("/openapi.json").then(({ components }) => {
       const methods = components.schemas.JobRequest.properties.method.enum;
       method.offer([[undefined, "auto (recommended)"], ...methods.filter((each) => each !== "auto")], given.method);
-      candidates = ticksField("Methods", methods, COMPARED, { name: "candidates", codes: ["no_candidates"] });
+      candidates = ticksField("Methods", methods, given.candidates?.map((each) => each.method ?? "auto") ?? COMPARED, { name: "candidates", codes: ["no_candidates"] });
       lineUp.append(candidates, h("button", { value: "compare" }, "Compare these methods"));
     }));
   if (given.method) method.offer([given.method]);
 
   const isChosen = Object.keys(given).some((key) => !["target", "time", "group"].includes(key));
   const folds = [
-    fold("More choices", [h("div.fields", {}, settings), drivers, events, effects], isChosen),
+    fold("More choices", [h("div.fields", {}, settings), drivers, events, effects, kept], isChosen),
     fold("Compare methods", [h("p.about", {}, "Each method forecasts rows that it has not seen, and is ranked by its error."), lineUp]),
   ];
   for (const each of folds) each.ontoggle = offerMethods;
 
   const start = h("div.actions", {}, h("button.primary", {}, "Make the forecast"));
-  const element = form([h("div.fields.series", {}, series), chart, start, h("div.folds", {}, folds)], async (button) => {
+  const [more, compare] = folds.map((each) => h("div.folds", {}, each));
+  const element = form([h("div.fields.series", {}, series), chart, more, start, compare], async (button) => {
     const spec = { dataset_id: dataset.id, name: name.control.placeholder, ...read() };
-    const lineUp = button?.value === "compare" && { kind: "compare", method: undefined, candidates: candidates.read().map((each) => ({ method: each })) };
-    go(path`/jobs/${(await post("/jobs", { ...spec, ...lineUp })).id}`);
+    if (button?.value === "compare") {
+      Object.assign(spec, { kind: "compare", method: undefined, candidates: candidates.read().map((each) => ({ method: each })) });
+    }
+    go(path`/jobs/${(await post("/jobs", spec)).id}`);
   });
   element.addEventListener("change", follow);
   follow();
   return Object.assign(element, { read, series: () => readAll(series) });
+}
+
+/** Not the target alone, which could make this the next version of a model that someone's program relies on. */
+function defaultName(target, table) {
+  const name = table ? `${target} from ${table.replace(/\.\w+$/, "")}` : `${target} from a table`;
+  return name.replace(/^\.|[/\\@\p{Cc}]/gu, " ").slice(0, 200).trim();
+}
+
+/** Settings of an earlier job that have no field here. Dropping them unseen would make another model under its name. */
+function keptField(given, fields) {
+  const known = ["kind", "candidates", "repeats", "dataset_id", ...fields.map(({ name }) => name)];
+  const keys = Object.keys(given).filter((key) => !known.includes(key));
+  const element = ticksField("Other settings, kept from the earlier job", keys, keys, { codes: ["setting_without_effect"] });
+  return Object.assign(element, { hidden: !keys.length, codes: keys.length ? element.codes : [] });
 }
 
 /** The time may be two columns, such as a year and a month. */
@@ -102,14 +125,15 @@ function driversField(names, numeric, given) {
 }
 
 function knownEffects({ effects = {} }) {
-  return Object.entries(effects).map(([driver, effect]) => ({ driver, ...effect }));
+  return Object.entries(effects).map(([driver, effect]) => ({ driver, ...(typeof effect === "string" ? { sign: effect } : effect) }));
 }
 
 function effectRow(effect = {}, drivers) {
   const driver = choiceField("Driver", drivers, { value: effect.driver });
-  const figures = [
-    numberField("Elasticity", { name: "elasticity", value: effect.elasticity, required: true }),
-    numberField("Give or take", { name: "sd", value: effect.sd }),
-  ];
-  return row([driver, figures], () => figures[0].read() !== undefined && [driver.read(), readAll(figures)]);
+  const elasticity = numberField("Elasticity", { name: "elasticity", value: effect.elasticity ?? effect.sign });
+  const doubt = numberField("Give or take", { name: "sd", value: effect.sd });
+  return row([driver, elasticity, doubt], () => {
+    const typed = elasticity.control.value.trim();
+    return typed && [driver.read(), ["+", "-"].includes(typed) ? typed : readAll([elasticity, doubt])];
+  });
 }

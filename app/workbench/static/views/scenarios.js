@@ -10,12 +10,16 @@ import { table } from "../parts/table.js";
 import { modelName, number, percent, range, warnings } from "../parts/words.js";
 import { scenarioCard } from "./scenario-editor.js";
 
-const FIRST_STEPS = 10;
+const FEWEST_STEPS = 5;
 const DOWNLOADS = { svg: "Picture", csv: "CSV" };
 
+/** By model, so that a look at another tab loses nothing. */
+const lastRequests = new Map();
+
 export async function scenariosTab(model, signal) {
-  const given = remembered() ?? {};
-  const first = Object.values((await post("/forecast", { model: model.id, rounds: FIRST_STEPS }, { signal })).scenarios)[0];
+  const given = remembered() ?? lastRequests.get(model.id) ?? {};
+  const rounds = Math.max(FEWEST_STEPS, ...model.evaluations.at(-1).by_horizon.map(({ horizon }) => horizon));
+  const first = Object.values((await post("/forecast", { model: model.id, rounds }, { signal })).scenarios)[0];
   const groups = [...new Set(first.map((row) => row.group))];
   const drivers = [...new Set([...model.impacts.map(({ driver }) => driver), ...model.features])].filter((each) => model.features.includes(each));
 
@@ -38,6 +42,7 @@ export async function scenariosTab(model, signal) {
     const refused = await attempt(editor, async () => {
       const json = { model: model.id, ...read() };
       remember(read());
+      lastRequests.set(model.id, read());
       const [forecast, charts] = await Promise.all([post("/forecast", json, { signal }), text("POST", "/charts/forecast", { json, signal })]);
       fill(results, [...rendered(charts).children], endings(forecast), warnings(forecast.warnings));
     });

@@ -32,5 +32,5 @@ export function askForKey() {
 export async function offerSignOut() {
   const session = await get("/session").catch(() => ({})); // the view reports a service that is down
   const signOut = () => send("DELETE", "/session").then(() => location.reload());
-  if (session.needs_key) document.querySelector(".bar nav").append(actionButton("Sign out", signOut, "button.link"));
+  if (session.needs_key) document.querySelector(".bar .aside").append(actionButton("Sign out", signOut, "button.link"));
 }

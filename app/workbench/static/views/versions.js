@@ -53,7 +53,7 @@ export function standing({ version, pinned, current }) {
 export function deleteModel(model, then) {
   return confirmedButton("Delete", {
     question: `Delete ${model.version ? `version ${model.version} of ` : ""}“${modelName(model)}”?`,
-    consequence: `This cannot be undone.${model.current ? " Programs that ask for this name now get this version." : ""}`,
+    consequence: `This cannot be undone.${model.current ? " It is the version in use, so whoever asks for this name will get another, or none." : ""}`,
     action: () => send("DELETE", path`/models/${model.id}`).then(then),
   });
 }
