@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from app.api.access import WORKBENCH_ASSETS
 from app.api.backend import Backend
 from app.api.middleware import Middleware
 from app.api.routes import (
@@ -69,7 +70,8 @@ def create_app(settings: Settings | None = None) -> Middleware:
         app.include_router(resource.router)
     docs.mount_assets(app)
     workbench.mount_assets(app)
-    return Middleware(app, backend)
+    paths = [route.path for resource in RESOURCES for route in resource.router.routes]
+    return Middleware(app, backend, [*paths, WORKBENCH_ASSETS])
 
 
 async def _leave_to_middleware(request: Request, error: Exception) -> Response:

@@ -7,7 +7,7 @@ import itertools
 import re
 import secrets
 from asyncio import CancelledError
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from time import perf_counter
 
 import orjson
@@ -30,11 +30,12 @@ log = structlog.get_logger()
 
 
 class Middleware:
-    def __init__(self, app: ASGIApp, backend: Backend) -> None:
+    def __init__(self, app: ASGIApp, backend: Backend, paths: Iterable[str]) -> None:
         self._app = app
         self._backend = backend
         self._access = Access(backend.settings)
         self._root_path = backend.settings.root_path
+        self._segments = frozenset(map(_first_segment, paths))
         self._id_prefix = secrets.token_hex(4).encode()
         self._counter = itertools.count(1)
 
@@ -44,7 +45,7 @@ class Middleware:
         started = perf_counter()
         headers = dict(scope["headers"])
         request_id = self._request_id(headers.get(b"x-request-id"))
-        path = _strip_prefix(scope, self._root_path)
+        path = _strip_prefix(scope, self._root_path, self._segments)
         predicting = path == "/predict" and scope["method"] == "POST"
         status, admitted = 0, False
 
@@ -109,15 +110,22 @@ def _bind(request_id: bytes) -> None:
     bind_contextvars(request_id=request_id.decode())
 
 
-def _strip_prefix(scope: Scope, root_path: str) -> str:
+def _strip_prefix(scope: Scope, root_path: str, segments: Collection[str]) -> str:
     """The path below the proxy's prefix. Some proxies strip it; the scope is left with it, as ASGI has it.
 
-    A slash at the end is dropped, since many clients do not follow a redirect with their body.
+    A prefix may be spelt like one of our paths' first `segments`. Then /forecast is the call, and /forecast/ is home.
+    Otherwise a slash at the end is dropped, since many clients do not follow a redirect with their body.
     """
     prefix = scope["root_path"] = root_path or scope.get("root_path", "")
     path: str = scope["path"]
     if prefix and f"{path}/".startswith(f"{prefix}/"):
-        path = path[len(prefix) :]
+        below = path[len(prefix) :]
+        if _first_segment(prefix) not in segments or (below and _first_segment(below) in segments):
+            path = below
     path = path.removesuffix("/") or "/"
     scope["path"] = prefix + path
     return path
+
+
+def _first_segment(path: str) -> str:
+    return path[1:].partition("/")[0]

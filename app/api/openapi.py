@@ -1,5 +1,7 @@
 """The OpenAPI document: what FastAPI derives, plus what it cannot see (problems, keys, bodies read by hand)."""
 
+import json
+import re
 from typing import Any
 
 from fastapi import FastAPI
@@ -68,8 +70,25 @@ def describe_api(app: FastAPI, export_example: dict[str, Any]) -> dict[str, Any]
             operation["responses"].pop("422", None)
             for status, description in (refusals_of(operation) | _OTHER_PROBLEMS).items():
                 operation["responses"][status] = {"description": description, "content": _PROBLEM_CONTENT}
+            if operation["operationId"] != "import_model":  # an export is also a reply, and is sent back whole
+                _describe_defaults(operation.get("requestBody"), schemas)
             _add_examples(operation, bodies.get(operation["operationId"]))
     return document
+
+
+def _describe_defaults(body: object, schemas: dict[str, Any]) -> None:
+    """Move a request's defaults into words, at every depth.
+
+    Generated clients send whatever has a `default`. But a setting that is sent overrides its method's or its preset's
+    own default, and is refused where it has no effect.
+    """
+    for name in set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(body))):
+        for field in schemas[name].get("properties", {}).values():
+            default = field.pop("default", None)
+            if isinstance(default, str | int | float):
+                shown = json.dumps(default).strip('"')
+                field["description"] = f"{field.get('description', '')} Default: `{shown}`.".lstrip()
+        _describe_defaults(schemas[name], schemas)
 
 
 def _add_examples(operation: dict[str, Any], bodies: dict[str, Any] | None) -> None:

@@ -17,12 +17,12 @@ from starlette.requests import ClientDisconnect
 
 from app.db.sessions import UNAVAILABLE, describe_failure, is_storage_full
 from app.services.errors import ConflictError, NotFoundError, QueueFullError, UnavailableError
-from models.core.errors import MAX_NAMED, SwarmcastError
+from models.core.errors import MAX_NAMED, ForbiddenError, SwarmcastError
 from models.core.schema import Frozen
 
 MEDIA_TYPE = "application/problem+json"
 _MAX_DETAIL = 4000
-_STATUS_OF = {NotFoundError: 404, ConflictError: 409, QueueFullError: 429, UnavailableError: 503}
+_STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, QueueFullError: 429, UnavailableError: 503}
 _HEADERS_OF = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "2"}}
 _FRAMEWORK_DETAIL = {404: "There is no such path. /docs lists the calls.", 405: "This path does not take that method."}
 _MESSAGES = {

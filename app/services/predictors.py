@@ -4,7 +4,7 @@ import asyncio
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import structlog
@@ -39,7 +39,11 @@ class Served:
         return len(self.document) + self.predictor.nbytes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _serve_in_helper, (self.entry, self.document)
+        return _serve_in_helper, (self.entry, self.document, self.predictor.hides_history)
+
+    @cached_property
+    def for_predict_only(self) -> "Served":
+        return replace(self, predictor=self.predictor.hiding_history())
 
 
 def _serve(entry: ModelEntry, document: bytes) -> Served:
@@ -48,8 +52,9 @@ def _serve(entry: ModelEntry, document: bytes) -> Served:
 
 
 @lru_cache(maxsize=1)
-def _serve_in_helper(entry: ModelEntry, document: bytes) -> Served:
-    return _serve(entry, document)
+def _serve_in_helper(entry: ModelEntry, document: bytes, hides_history: bool) -> Served:
+    served = _serve(entry, document)
+    return served.for_predict_only if hides_history else served
 
 
 def _references(entry: ModelEntry) -> list[str]:
@@ -83,8 +88,9 @@ class Predictors:
         self._held.move_to_end(model_id)
         return self._held[model_id]
 
-    async def get(self, reference: str) -> Served:
-        return self.peek(reference) or await self._load(reference)
+    async def get(self, reference: str, *, predict_only: bool = False) -> Served:
+        served = self.peek(reference) or await self._load(reference)
+        return served.for_predict_only if predict_only else served
 
     async def _load(self, reference: str) -> Served:
         async with self._changing:

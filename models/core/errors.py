@@ -27,6 +27,10 @@ class InputError(SwarmcastError):
     """The caller's table, spec or request cannot be used as it stands."""
 
 
+class ForbiddenError(SwarmcastError):
+    """The answer would show what the caller may not see."""
+
+
 @dataclass(frozen=True)
 class Notice:
     """A warning that travels with a result."""

@@ -51,7 +51,9 @@ def future_of(predictor: Predictor, outlook: Outlook, scenarios: int) -> Future:
     origin = history.last_rows[group]
     last = history.time[origin]
     time = _future_times(timeline, last, outlook, cells_each=scenarios * (len(history.driver_names) + 2))
-    return Future(timeline, group, origin, last, time)
+    future = Future(timeline, group, origin, last, time)
+    predictor.check_ahead(future.elapsed[future.is_new].min())
+    return future
 
 
 def _choose_groups(predictor: Predictor, outlook: Outlook) -> Ints:

@@ -1,5 +1,6 @@
 """Where a request's rows stand in a model's series and time. None of it depends on their drivers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -36,6 +37,8 @@ class Places:
     """Half of each interval's width."""
     time_labels: Sequence[Cell] | None
     warnings: list[Notice]
+    nearest: float = math.inf
+    """The fewest steps by which a row follows its series' last."""
 
 
 class Placer:
@@ -63,7 +66,8 @@ class Placer:
 
         times, time = self._read_times(model.timeline, times, group)
         elapsed = time - self._last_time[group]
-        in_history = elapsed.min() < SLACK
+        nearest = float(elapsed.min())
+        in_history = nearest < SLACK
         warnings += check_horizon(calibration, elapsed.max())
         warnings += [_SEEN] if in_history else []
         origin, at_start = np.full(len(group), -1), None
@@ -75,7 +79,7 @@ class Placer:
                 origin = self._rows_before(group, time)
             elapsed = time - self._history.time[origin]
         check_reach(elapsed.max(), len(time) if model.fitted.walks else 1, model.timeline.name)
-        return Places(group, time, origin, at_start, calibration.widen(widths, elapsed), times, warnings)
+        return Places(group, time, origin, at_start, calibration.widen(widths, elapsed), times, warnings, nearest)
 
     def _read_times(self, timeline: Timeline, cells: Sequence[Cell], group: Ints) -> tuple[Sequence[Cell], Floats]:
         """A row with no time means its series' next step."""

@@ -1,12 +1,14 @@
 """Answering rows with a stored model."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Self
 
 import numpy as np
 
-from models.core.errors import InputError, Notice
+from models.core.errors import ForbiddenError, InputError, Notice
 from models.core.schema import Floats
 from models.core.table import Cell
 from models.data.cells import to_numbers
@@ -17,6 +19,7 @@ from models.serving.warnings import DriverRanges, check_constant
 from models.stored.model import Model
 
 PLACES_KEPT = 128
+NEAREST_STEPS = 0.5  # a model of changes answers a time just after a row with that row's actual value
 
 
 @dataclass(slots=True)
@@ -31,6 +34,8 @@ class Predictions:
 
 class Predictor:
     """A model made ready to answer quickly. Build it once; any thread may use it."""
+
+    hides_history = False
 
     def __init__(self, model: Model) -> None:
         self.model, self.card = model, model.card
@@ -48,6 +53,18 @@ class Predictor:
         """A generous guess, for sizing caches."""
         self._layout = lru_cache(16)(partial(match_columns, model))
         self._place_one = lru_cache(PLACES_KEPT, typed=True)(self._placer.place_one)
+
+    def hiding_history(self) -> Self:
+        """The same model, for a caller who may see its forecasts but not the rows that it learnt from."""
+        hiding = copy(self)
+        hiding.hides_history = True
+        return hiding
+
+    def check_ahead(self, steps: float) -> None:
+        """`steps` is how closely an answer follows its series' last row."""
+        if self.hides_history and steps < NEAREST_STEPS:
+            message = "A predict-only key can ask only about the future: half a step or more after a series' last row."
+            raise ForbiddenError("key_predict_only", message)
 
     def predict_rows(self, rows: Sequence[Mapping[str, Cell]], level: float = DEFAULT_LEVEL) -> Predictions:
         if len(rows) == 1:
@@ -82,6 +99,7 @@ class Predictor:
         cells = [columns[name] for name in layout.drivers]
         drivers = to_numbers(cells, layout.drivers) if cells else np.empty((count, 0))
         places, labels = self._place(columns, layout, count, level)
+        self.check_ahead(places.nearest)
         warnings = self.ranges.check(drivers, places.group) + places.warnings
         for given, name in layout.constants.items():
             warnings += check_constant(name, model.constants[name], columns[given])

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import orjson
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from app.api.backend import BackendDep
 from app.api.replies import answered_by, json_reply
@@ -16,12 +16,13 @@ router = APIRouter(tags=["Predictions"], route_class=DecimalRoute)
 
 
 @router.post("/fare-adjustments", response_model=FareReply)
-async def adjust_a_fare(body: FareRequest, backend: BackendDep) -> Response:
+async def adjust_a_fare(request: Request, body: FareRequest, backend: BackendDep) -> Response:
     """Apply a contract's formula term by term, in decimal arithmetic. With a model, set its fare beside the result."""
     adjustment = adjust_fare(body)
     check = None
     if body.model is not None:
-        check = _cross_check(await backend.predictors.get(body.model), body, float(adjustment.new_fare))
+        served = await backend.predictors.get(body.model, predict_only=request.scope["predict_only"])
+        check = _cross_check(served, body, float(adjustment.new_fare))
     return json_reply(orjson.dumps(FareReply(**dict(adjustment), model=check).model_dump(), default=_every_digit))
 
 

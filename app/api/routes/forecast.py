@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import BackendDep
 from app.api.forecast_files import DRAWN, forecast_file
+from app.api.predict_only import check_forecast
 from app.api.replies import answered_by, choose_format, file_content, json_reply
 from app.api.schemas.predictions import ForecastQuery, ForecastReply, ForecastRequest
 from app.api.strict_route import StrictRoute
@@ -23,8 +24,10 @@ async def forecast_scenarios(
     request: Request, body: ForecastRequest, query: Annotated[ForecastQuery, Query()], backend: BackendDep
 ) -> Response:
     """Roll a model forward along each scenario's drivers. Drivers that a scenario leaves out are projected."""
-    served = await backend.predictors.get(body.model)
     shape = query.format or body.format or choose_format(request.headers.get("accept", ""), ("json", "csv", *DRAWN))
+    if predict_only := request.scope["predict_only"]:
+        check_forecast(body, shape)
+    served = await backend.predictors.get(body.model, predict_only=predict_only)
     model = served.predictor.model
     cells = len(body.groups or model.group_labels) * max(len(body.scenarios), 1) * (len(model.card.features) + 2)
     heavy = shape in DRAWN or cells > _HEAVY_CELLS_PER_STEP

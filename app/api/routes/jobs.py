@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Annotated
 
 import structlog
-from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from sqlalchemy.exc import IntegrityError
 
 from app.api.backend import Backend, BackendDep
@@ -30,10 +30,20 @@ from models.jobs.comparing.comparison_result import Comparison
 MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)', re.IGNORECASE)
 
-Prefer = Annotated[
-    list[str] | None,
-    Header(alias="Prefer", description=f"`wait=N` holds the reply until the job ends, up to {MAX_WAIT_SECONDS} s."),
-]
+
+async def _seconds_to_wait(
+    request: Request,
+    _first: Annotated[
+        str | None,
+        Header(alias="Prefer", description=f"`wait=N` holds the reply until the job ends, up to {MAX_WAIT_SECONDS} s."),
+    ] = None,
+) -> float:
+    """The parameter only documents the header, which may come several times. Client generators take no list there."""
+    wait = _WAIT.search(",".join(request.headers.getlist("prefer")))
+    return min(float(wait[1]), MAX_WAIT_SECONDS) if wait else 0
+
+
+Wait = Annotated[float, Depends(_seconds_to_wait)]
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -53,7 +63,7 @@ async def submit_job(
     response: Response,
     body: JobRequest,
     backend: BackendDep,
-    prefer: Prefer = None,
+    wait: Wait,
     key: IdempotencyKey = None,
 ) -> JobView:
     """Check a spec against its dataset, and queue a training or a comparison."""
@@ -61,7 +71,7 @@ async def submit_job(
     job = await backend.store.read(jobs.find_repeated, idempotency) if idempotency else None
     job = job or await _accept(backend, body, idempotency)
     response.headers["Location"] = location(request, f"/jobs/{job.id}")
-    return _view(request, await _after_waiting(backend, job, prefer))
+    return _view(request, await _after_waiting(backend, job, wait))
 
 
 @router.get("", tags=["Jobs"])
@@ -71,8 +81,8 @@ async def list_jobs(request: Request, query: Annotated[JobsQuery, Query()], back
 
 
 @router.get("/{job}", tags=["Jobs"])
-async def get_job(request: Request, job: ReferencePath, backend: BackendDep, prefer: Prefer = None) -> JobView:
-    return _view(request, await _after_waiting(backend, await backend.store.read(jobs.find_job, job), prefer))
+async def get_job(request: Request, job: ReferencePath, backend: BackendDep, wait: Wait) -> JobView:
+    return _view(request, await _after_waiting(backend, await backend.store.read(jobs.find_job, job), wait))
 
 
 @router.get("/{job}/result", tags=["Jobs"], response_model=Comparison | ModelView)
@@ -129,11 +139,11 @@ async def _accept(backend: Backend, body: JobRequest, idempotency: jobs.Idempote
     return job
 
 
-async def _after_waiting(backend: Backend, job: Job, prefer: list[str] | None) -> Job:
-    if job.status in UNFINISHED and (wait := _WAIT.search(",".join(prefer or []))):
+async def _after_waiting(backend: Backend, job: Job, seconds: float) -> Job:
+    if job.status in UNFINISHED and seconds:
         # If the service stops or the database fails now, an error would suggest that the job was never accepted.
         with suppress(CancelledError, *UNAVAILABLE):
-            await backend.job_watch.wait(job.id, min(float(wait[1]), MAX_WAIT_SECONDS))
+            await backend.job_watch.wait(job.id, seconds)
             job = await backend.store.read(jobs.find_job, job.id)
     if job.name and job.model_id and (served := backend.predictors.peek(job.name)) and served.entry.id != job.model_id:
         await backend.predictors.refresh()  # whoever has seen the job succeed gets its model by name

@@ -70,7 +70,7 @@ async def answer_prediction(
         sent = await receive_table(request)
         body = sent.content
         if not sent.is_json:
-            return await _answer_file(body, read_options(PredictFileQuery, request, sent), headers, backend)
+            return await _answer_file(body, read_options(PredictFileQuery, request, sent), scope, backend)
     query = validate(FormatQuery, dict(Request(scope).query_params), "query") if scope["query_string"] else None
     as_csv = _wants_csv(query, headers)
     offloader = backend.offloader
@@ -81,18 +81,17 @@ async def answer_prediction(
         asked = read_request(body)
         reference, n_rows = asked.model, asked.n_rows
         if n_rows <= _THREAD_ROWS:
-            served = backend.predictors.peek(reference) or await backend.predictors.get(reference)
+            served = await backend.predictors.get(reference, predict_only=scope["predict_only"])
             if n_rows <= _INLINE_ROWS and len(body) <= _INLINE_BYTES:
                 return predict_request(served, asked, as_csv)
             return await offloader.run(predict_request, served, asked, as_csv, heavy=False)
-    return await offloader.run(predict_json, await backend.predictors.get(reference), body, as_csv, heavy=True)
+    served = await backend.predictors.get(reference, predict_only=scope["predict_only"])
+    return await offloader.run(predict_json, served, body, as_csv, heavy=True)
 
 
-async def _answer_file(
-    content: bytes, query: PredictFileQuery, headers: Mapping[bytes, bytes], backend: Backend
-) -> Response:
-    served = await backend.predictors.get(query.model)
-    as_csv = _wants_csv(query, headers)
+async def _answer_file(content: bytes, query: PredictFileQuery, scope: Scope, backend: Backend) -> Response:
+    served = await backend.predictors.get(query.model, predict_only=scope["predict_only"])
+    as_csv = _wants_csv(query, dict(scope["headers"]))
     return await backend.offloader.run(predict_file, served, content, query, as_csv, heavy=is_heavy_file(content))
 
 

@@ -88,3 +88,20 @@ def test_allowed_hosts_open_a_name_but_not_an_outside_address(embedded):
 
     assert asyncio.run(get("http://127.0.0.1/health/live")).status_code == 200
     assert refusal(asyncio.run(get("http://192.0.2.1/health/live"))) == (403, "key_not_configured")
+
+
+@pytest.mark.parametrize("root", ["/forecast", "/models", "/health"])
+def test_a_prefix_may_be_spelt_like_a_call(embedded, root):
+    app = create_app(embedded.settings(root_path=root))
+
+    async def ask(method, path, **options):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1") as http:
+            return await http.request(method, path, **options)
+
+    for kept in ("", root):
+        forecast = asyncio.run(ask("POST", f"{kept}/forecast", json={"model": "none", "rounds": 1}))
+        assert refusal(forecast) == refusal(asyncio.run(ask("GET", f"{kept}/models/none"))) == (404, "model_not_found")
+        assert asyncio.run(ask("GET", f"{kept}/models")).json()["items"] == []
+        assert asyncio.run(ask("GET", f"{kept}/health/live")).json() == {"alive": True}
+        assert f"{root}/assets/" in asyncio.run(ask("GET", f"{kept}/")).text
+    app._backend.store.database.close()
