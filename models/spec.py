@@ -26,6 +26,7 @@ Form = Literal["changes", "levels"]
 Label = Name | StrictInt
 
 MAX_DRIVERS = 200
+MAX_EVENTS = 200
 MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps exactly
 
 
@@ -68,6 +69,24 @@ class GompertzSettings(Frozen):
     """The level that the curve approaches. Left out, it is `ceiling` if there is no `population`, or else fitted."""
 
 
+class Period(Frozen):
+    """When something is on, in any spelling of time that the table may use, and what it does meanwhile."""
+
+    start: StrictInt | Number | Name
+    end: StrictInt | Number | Name | None = None
+    """The last time at which it is on. With none, it lasts."""
+    effect_pct: Annotated[Number, Field(ge=-100, le=100_000)] | None = None
+    """-20 lowers the target by a fifth. Left out, it is the size that was learnt from the table."""
+
+
+class Event(Period):
+    """A lockdown, a strike, a new line or a change of definition, past or future. Events of one name share a size."""
+
+    name: Name
+    groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
+    """By default all."""
+
+
 class Recipe(Frozen):
     """A method and its settings. A setting that would have no effect is refused."""
 
@@ -89,10 +108,12 @@ class Recipe(Frozen):
     """For `contract`: whether those columns hold the indices, the default, or each round's change in percent."""
     effects: dict[Name, Literal["+", "-"]] = Field(default={}, max_length=MAX_DRIVERS)
     """For `auto`: the direction in which a driver may move the target."""
+    events: list[Event] = Field(default=[], max_length=MAX_EVENTS)
+    """Each is kept out of the trend, the season and the elasticities, and put back where it is on."""
     floor: Number | None = None
-    """No prediction or interval goes below this."""
+    """No prediction or interval goes below this, and a forecast bends toward it."""
     ceiling: Number | None = None
-    """No prediction or interval goes above this."""
+    """The same from above. A target that the table marks as a share has its own, unless this is null."""
 
     @property
     def formula_columns(self) -> list[str]:
@@ -120,7 +141,7 @@ class Spec(Recipe):
     group: Name | None = None
     """A column that names the table's series."""
     features: Annotated[list[Name], Field(max_length=MAX_DRIVERS)] | None = None
-    """The drivers. By default the other numeric columns."""
+    """The drivers. By default the other numeric columns, and text columns with a few labels."""
     filter: dict[Name, Label | Annotated[list[Label], Field(min_length=1, max_length=10_000)]] = Field(
         default={}, max_length=20
     )

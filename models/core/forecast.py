@@ -1,6 +1,7 @@
 """A forecast, and the parts that it is made of."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from models.core.schema import Floats
 
@@ -16,3 +17,10 @@ class Forecast:
     def revised(self, name: str, value: Floats) -> "Forecast":
         """With a new value, the difference being credited to the component `name`."""
         return Forecast(value, {**self.components, name: self.components.get(name, 0) + (value - self.value)})
+
+
+class Interval(NamedTuple):
+    value: Floats
+    lower: Floats
+    upper: Floats
+    multiplier: float  # how many mean absolute errors an interval of this level reaches on each side

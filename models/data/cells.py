@@ -58,6 +58,19 @@ def label_key(cell: Cell) -> str:
     return name_key(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
 
 
+def label_numbers(name: str, cells: Sequence[Cell], labels: Sequence[str]) -> list[float]:
+    """Each cell's place among a text driver's labels."""
+    places = {label_key(label): float(place) for place, label in enumerate(labels)}
+    numbers = [places.get(label_key(cell), -1.0) if isinstance(cell, str | int | float) else -1.0 for cell in cells]
+    if rows := [row for row, number in enumerate(numbers, 1) if number < 0]:
+        cell, known = cells[rows[0] - 1], listing(labels, 20)
+        if cell is None:
+            raise InputError("missing_value", f"Row {rows[0]} has no value for {name!r}.", rows=rows, columns=[name])
+        message = f"The model has never seen {cell!r:.80} in {name!r}. It knows {known}."
+        raise InputError("unknown_category", message, rows=rows, columns=[name])
+    return numbers
+
+
 def _fault(columns: Sequence[Sequence[Cell]], names: Sequence[str]) -> InputError:
     faults = [
         (row, name, cell)

@@ -7,17 +7,29 @@ import numpy as np
 
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Ints, Mask
-from models.core.table import Cell, Column, Table
+from models.core.table import Cell, Column, Table, name_key
+from models.data.bad_rows import rows_of_sums, wild_rows
 from models.data.cells import LARGEST, label_key
-from models.data.columns import choose_drivers, find_time, numbers_of, numeric_column
+from models.data.columns import (
+    MAX_LABELS,
+    WHY_LEFT_OUT,
+    choose_drivers,
+    driver_column,
+    find_time,
+    numbers_of,
+    numeric_column,
+)
+from models.data.leaks import copies_of_target, parts_of_target
 from models.data.panel import Panel
 from models.data.paths import SLACK, DriverProjection
+from models.data.shares import ceiling_of_share
 from models.data.timeline import Timeline
 from models.spec import MAX_DRIVERS, Spec
 
 MIN_ROWS = 5
 MIN_FITTED_ROWS = 3
 MIN_SERIES_ROWS = 2
+IDLE_SHARE = 0.2  # a series with more zeros after its first figure may as well have begun with some
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,8 @@ class Dataset:
     group: str | None
     constants: dict[str, Cell]
     """Columns with one value throughout, of which the model can have learnt nothing."""
+    ceiling: float | None
+    """1 or 100, where the table marks the target as a share."""
     column_names: list[str]
     warnings: list[Notice]
 
@@ -44,6 +58,10 @@ class Dataset:
     def training(self, rows: Ints | None = None) -> Panel:
         panel = self.panel if rows is None else self.panel.take(rows)
         return panel if self.complete.all() else _fill_gaps(panel, timed=self.timeline is not None)
+
+    def without(self, rows: Mask, notice: Notice) -> "Dataset":
+        kept = self.panel.take(~rows)
+        return replace(self, panel=kept, file_rows=self.file_rows[~rows], warnings=[*self.warnings, notice])
 
     def label_of(self, row: int) -> tuple[Cell, Cell]:
         """A row's time and group, as the user wrote them."""
@@ -66,7 +84,11 @@ def long_enough(group: Ints, fitted: Mask) -> Mask:
 def build_dataset(table: Table, spec: Spec) -> Dataset:
     target = numeric_column(table, spec.target, "target")
     group = table.column(spec.group) if spec.group else None
-    named = None if spec.features is None else [numeric_column(table, name, "driver") for name in spec.features]
+    named = (
+        None
+        if spec.features is None
+        else [driver_column(table, name, takes_text=not spec.preset) for name in spec.features]
+    )
     filtered = _filter_rows(table, spec)
     time, warnings = _choose_time(table, spec, filtered, group)
     keys = [column for column in (target, time, group) if column]
@@ -95,11 +117,25 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         _refuse_repeated_times(table, time, group, rows)
     others = [column for column in table.columns if not any(column is key for key in keys)]
     needed = [name for recipe in (spec, *spec.candidates) for name in recipe.formula_columns]
-    drivers, notices = choose_drivers(
-        others if named is None else named, rows, positions, codes, named=named is not None, needed=needed
+    drivers, categories, notices = choose_drivers(
+        others if named is None else named,
+        rows,
+        positions,
+        codes,
+        named=named is not None,
+        needed=needed,
+        takes_text=not spec.preset,
     )
     values = numbers_of(target)[rows]
     _refuse_oversize({target.name: values, **drivers})
+
+    if not spec.preset:
+        figures = {name: each for name, each in drivers.items() if name not in categories}
+        leaks = copies_of_target(values, figures)
+        leaks += parts_of_target(values, {name: each for name, each in figures.items() if name not in leaks})
+        if named is None and (dropped := [name for name in leaks if name_key(name) not in map(name_key, needed)]):
+            drivers = {name: each for name, each in drivers.items() if name not in dropped}
+            notices.append(Notice("target_leak", WHY_LEFT_OUT["target_leak"].format(listing(dropped))))
 
     matrix = np.column_stack([*drivers.values(), np.empty((len(rows), 0))])
     if timeline and positions is not None:
@@ -110,15 +146,50 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         # Sorted by content, so that no result depends on the order of the file.
         order = np.lexsort((values, *matrix.T[::-1], codes))
         steps = np.arange(len(rows), dtype=float)
-    return Dataset(
-        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers), timeline, labels),
+    constants = _constants([column for column in others if column.name not in drivers], rows)
+    dataset = Dataset(
+        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers), timeline, labels, categories),
         file_rows=rows[order],
         target=target.name,
         group=group.name if group else None,
-        constants=_constants([column for column in others if column.name not in drivers], rows),
+        constants=constants,
+        ceiling=ceiling_of_share(target, values, constants.values()),
         column_names=[column.name for column in table.columns],
         warnings=[*warnings, *notices, *_gap_notices(drivers, rows, timed=time is not None)],
     )
+    return dataset if spec.preset else _from_launch(dataset) if timeline else _without_bad_rows(dataset)
+
+
+def _from_launch(dataset: Dataset) -> Dataset:
+    """Zeros before a series begins say only that it did not exist yet."""
+    panel = dataset.panel
+    is_zero = panel.target == 0
+    running = np.cumsum(~is_zero)
+    waiting = running == (running - ~is_zero)[panel.first_rows][panel.series]
+    rows_since, zeros_since = (np.bincount(panel.series, each & ~waiting) for each in (True, is_zero))
+    waiting &= (zeros_since < IDLE_SHARE * rows_since)[panel.series]
+    if not waiting.any() or np.bincount(panel.series, ~waiting).max() < MIN_ROWS:
+        return dataset
+    launches = [dataset.label_of(int(row) + 1) for row in np.flatnonzero(waiting[:-1] & ~waiting[1:])]
+    named = listing((f"{time}" + (f" ({group})" if dataset.group else "") for time, group in launches), quoted=False)
+    return dataset.without(waiting, Notice("zeros_before_launch", f"The zeros before {named} are left out."))
+
+
+def _without_bad_rows(dataset: Dataset) -> Dataset:
+    def set_aside(bad: Mask, code: str, why: str) -> Dataset:
+        if not bad.any() or len(bad) - bad.sum() < MIN_ROWS:
+            return dataset
+        rows = (np.sort(dataset.file_rows[bad]) + 1).tolist()
+        message = f"{'Row' if len(rows) == 1 else 'Rows'} {listing(rows)}: left out of the fit and the scores, {why}."
+        return dataset.without(bad, Notice(code, message))
+
+    dataset = set_aside(rows_of_sums(dataset.panel.target), "row_of_sums", "being the sum of the other rows")
+    panel = dataset.training()
+    figures = [at for at, name in enumerate(panel.driver_names) if name not in panel.categories]
+    labelled = [panel.group, *np.delete(panel.drivers, figures, axis=1).T]
+    inputs = [panel.drivers[:, figures], *(each[:, None] == np.unique(each)[1:MAX_LABELS] for each in labelled)]
+    why = f"since {dataset.target!r} lies far from what all the other rows suggest. Check for a slip"
+    return set_aside(wild_rows(panel.target, np.hstack(inputs)), "wild_rows", why)
 
 
 def _filter_rows(table: Table, spec: Spec) -> Ints:
@@ -236,8 +307,11 @@ def _gap_notices(drivers: dict[str, Floats], rows: Ints, *, timed: bool) -> list
 
 def _fill_gaps(panel: Panel, *, timed: bool) -> Panel:
     drivers = panel.drivers.copy()
-    for values in drivers.T:
+    for name, values in zip(panel.driver_names, drivers.T, strict=True):
         gaps = np.isnan(values)
+        if name in panel.switches:
+            values[gaps] = _fill_switch(panel, values, timed=timed)[gaps]
+            continue
         fallback = 0.0 if gaps.all() else np.median(values[~gaps])
         for series in np.unique(panel.series[gaps]) if timed else ():
             rows = slice(panel.first_rows[series], panel.last_rows[series] + 1)
@@ -245,6 +319,14 @@ def _fill_gaps(panel: Panel, *, timed: bool) -> Panel:
                 values[rows] = _fill_series(panel.time[rows], panel.time[rows][known], values[rows][known])
         values[np.isnan(values)] = fallback
     return replace(panel, drivers=drivers)
+
+
+def _fill_switch(panel: Panel, values: Floats, *, timed: bool) -> Floats:
+    """There is nothing between two labels, so a gap takes the value before it, or else the commonest."""
+    known = ~np.isnan(values)
+    earlier = np.maximum.accumulate(np.where(known | (panel.position == 0), np.arange(len(values)), 0))
+    commonest = np.bincount(values[known].astype(np.intp), minlength=1).argmax()
+    return np.asarray(np.nan_to_num(values[earlier] if timed else values, nan=float(commonest)))
 
 
 def _fill_series(time: Floats, known_time: Floats, known: Floats) -> Floats:

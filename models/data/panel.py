@@ -1,7 +1,7 @@
 """The arrays that methods learn from and predict along."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ class Panel:
     driver_names: tuple[str, ...]
     timeline: Timeline | None = None
     group_labels: Sequence[Cell] = (None,)  # by group number
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a text driver holds its label's place here
 
     def __len__(self) -> int:
         return len(self.target)
@@ -45,6 +46,12 @@ class Panel:
         """How many rows of its own series come before each row."""
         return np.asarray(np.arange(len(self)) - self.first_rows[self.series])
 
+    @cached_property
+    def switches(self) -> list[str]:
+        """The drivers that have no values in between: those of text, and those that are only ever 0 or 1."""
+        is_flag = ((self.drivers == 0) | (self.drivers == 1) | np.isnan(self.drivers)).all(axis=0)
+        return [name for name, flag in zip(self.driver_names, is_flag, strict=True) if flag or name in self.categories]
+
     def take(self, rows: Ints | Mask) -> "Panel":
         return replace(self, **{name: getattr(self, name)[rows] for name in ("target", "drivers", "time", "group")})
 
@@ -53,6 +60,19 @@ class Panel:
             return self
         names = tuple(self.driver_names[index] for index in kept)
         return replace(self, drivers=self.drivers[:, kept], driver_names=names)
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """When an event is on, in steps."""
+
+    name: str
+    first: float
+    last: float | None  # None if it lasts
+    log_factor: float | None  # None for the size that was learnt under its name
+
+    def holds(self, time: Floats) -> Mask:
+        return (time > self.first - 1e-6) & (time < (np.inf if self.last is None else self.last + 1e-6))
 
 
 @dataclass(frozen=True)
@@ -67,3 +87,4 @@ class Paths:
     group: Ints  # (paths,) -1 for a group that the model has not seen
     time: Floats  # (paths, points)
     drivers: Floats  # (paths, points, drivers)
+    events: tuple[Occurrence, ...] = ()  # those that a scenario adds

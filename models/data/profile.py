@@ -8,9 +8,10 @@ import numpy as np
 from models.core.errors import Notice
 from models.core.schema import Floats, Frozen, Ints
 from models.core.table import Cell, Column, ColumnType, Table
-from models.data.breaks import find_breaks
 from models.data.columns import find_time, numbers_of
 from models.data.correlations import Correlations, Pair, correlations
+from models.data.episodes import find_breaks
+from models.data.panel import Panel
 from models.data.timeline import Timeline
 
 NEAR_DUPLICATE = 0.999
@@ -151,12 +152,15 @@ def _gaps(series: Series, time: Column) -> list[Gap]:
 
 
 def _breaks(series: Series, time: Column, columns: dict[str, Floats]) -> list[Break]:
-    found = []
+    found, timeline = [], Timeline.of(time)
     for name, values in columns.items():
         for label, (rows, steps) in series.items():
             known = ~np.isnan(values[rows])
             rows, steps = rows[known], steps[known]
-            for at in find_breaks(values[rows], steps)[:MOST_LISTED]:
+            if not len(rows):
+                continue
+            panel = Panel(values[rows], np.empty((len(rows), 0)), steps, np.zeros_like(rows), (), timeline)
+            for at in find_breaks(panel, panel.target)[:MOST_LISTED]:
                 row = int(rows[at])
                 previous, value = values[rows[at - 1]], values[row]
                 found.append(

@@ -11,6 +11,8 @@ from models.evaluation.scores import Evaluation
 CLEAR_RATIO = 0.8
 """A baseline clearly won if its error is below this share of the model's. The best of several baselines often edges
 ahead by chance, and a warning on every answer would soon go unread."""
+CLEAR_GAP = 0.015
+"""And, in percentage errors, by this much. Where both are nearly right, no plan turns on the difference."""
 CLEAR_PREDICTIONS = 5
 """On fewer, any ratio could be luck."""
 
@@ -49,7 +51,9 @@ class BaselineCheck:
 
     def clearly_lost_to(self, baseline: str) -> bool:
         own, error = self.own, self.baselines[baseline]
-        return own is not None and error is not None and error < CLEAR_RATIO * own and not is_tie(own, error)
+        if own is None or error is None or is_tie(own, error):
+            return False
+        return error < CLEAR_RATIO * own and (self.evaluation.metric == "rmse" or own - error > CLEAR_GAP)
 
     def warning(self, baseline: str) -> Notice:
         evaluation = self.evaluation

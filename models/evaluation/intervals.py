@@ -1,14 +1,18 @@
 """Prediction intervals from out-of-sample errors.
 
 Half an interval's width is multiplier(level) * scale(series) * steps ** growth, in logs for a positive series.
+Errors that a shock or an event caused are left out: one lockdown must not widen every later interval.
 """
 
 import numpy as np
 from pydantic import Field
 
-from models.core.schema import Array, Floats, Frozen, Ints
-from models.data.panel import Panel
+from models.core.schema import Array, Floats, Frozen, Ints, Mask
+from models.data.panel import Panel, Paths
+from models.data.paths import SLACK, rows_before
 from models.evaluation.backtest import Backtest, Predicted
+from models.pipeline.fitted import FittedPipeline
+from models.transforms.base import Disturbed
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
@@ -50,15 +54,22 @@ class Calibration(Frozen):
         return values / factor, values + np.maximum(values, self.least_base) * (factor - 1)
 
 
-def calibrate(panel: Panel, backtest: Backtest, predictions: Predicted, *, stays_positive: bool) -> Calibration:
-    usable = np.isfinite(predictions.true_drivers)
-    actual, predicted, elapsed = (
-        backtest.actual[usable],
-        predictions.true_drivers[usable],
-        np.maximum(backtest.elapsed[usable], 1),
-    )
-    rows = backtest.scheme.scored[usable]
-    looks_ahead = backtest.scheme.looks_ahead
+@np.errstate(divide="ignore", invalid="ignore")
+def calibrate(pipeline: FittedPipeline, backtest: Backtest, predictions: Predicted) -> Calibration:
+    """`pipeline` is the one that was fitted on every row. Errors are measured in its odds, where it has a ceiling."""
+    panel, disturbed, looks_ahead = pipeline.history, pipeline.disturbed(), backtest.scheme.looks_ahead
+    answered = np.isfinite(predictions.true_drivers)
+    usable = answered & _are_ordinary(panel, backtest, disturbed)
+    rows, elapsed = backtest.scheme.scored[usable], np.maximum(backtest.elapsed[usable], 1)
+
+    def odds(values: Floats, at: Ints) -> Floats:
+        bend = pipeline.bend(Paths(at, panel.group[at], panel.time[at, None], panel.drivers[at, None]))
+        return bend.odds(values[:, None])[:, 0] if bend else values
+
+    target = odds(panel.target, np.arange(len(panel)))
+    actual, predicted = target[rows], odds(predictions.true_drivers[usable], rows)
+    least = float(np.min(target, where=~disturbed.passing, initial=np.inf))
+    stays_positive = 0 < least < np.inf and pipeline.bounds.floor is not None and pipeline.bounds.floor >= 0
     in_logs = stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted))
     errors = _distance(actual, predicted, in_logs=in_logs)
     group, groups = panel.group[rows], int(panel.group.max()) + 1
@@ -66,7 +77,9 @@ def calibrate(panel: Panel, backtest: Backtest, predictions: Predicted, *, stays
     weights = 1 / np.bincount(rows)[rows]
 
     if looks_ahead:
-        volatility = _volatility(panel, in_logs=in_logs)
+        inner = pipeline.stages[-1].target  # without the season, which is no surprise
+        levels = np.log(inner if inner.min() > 0 else np.maximum(target, least)) if in_logs else target
+        volatility = _volatility(panel, levels, disturbed, in_logs=in_logs)
         growth = _growth(errors / volatility[group], elapsed)
     else:
         volatility, growth = np.full(groups, panel.target.std() if not len(errors) else 1.0), 0.0
@@ -81,7 +94,9 @@ def calibrate(panel: Panel, backtest: Backtest, predictions: Predicted, *, stays
         scale[:-1] = np.maximum(scale[:-1], _frozen_scales(panel, in_logs=in_logs))
     projection_scale = np.zeros_like(scale)
     if predictions.projected_drivers is not None and len(errors):
-        shifts = np.nan_to_num(_distance(predictions.projected_drivers[usable], predicted, in_logs=in_logs), posinf=0)
+        shifts = np.nan_to_num(
+            _distance(odds(predictions.projected_drivers[usable], rows), predicted, in_logs=in_logs), posinf=0
+        )
         projection_scale = scale * np.mean(shifts / (scale[group] * elapsed**growth))
     independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
     observed = np.empty(0) if looks_ahead else errors / (scale[0] or 1)
@@ -93,9 +108,17 @@ def calibrate(panel: Panel, backtest: Backtest, predictions: Predicted, *, stays
         levels=LEVELS,
         multipliers=_multipliers(independent, observed),
         errors=independent,
-        horizon=elapsed.max(initial=0),
-        least_base=panel.target.min() / 4 if in_logs else 0,
+        horizon=np.maximum(backtest.elapsed[answered], 1).max(initial=0),
+        least_base=least / 4 if in_logs else 0,
     )
+
+
+def _are_ordinary(panel: Panel, backtest: Backtest, disturbed: Disturbed) -> Mask:
+    """Whether each scored row and its origin lie on one undisturbed path."""
+    rows = backtest.scheme.scored
+    origins = rows_before(panel, panel.group[rows], panel.time[rows] - backtest.elapsed + 2 * SLACK)
+    moves = disturbed.lasting.cumsum()
+    return np.asarray(~disturbed.passing[rows] & ~disturbed.passing[origins] & (moves[rows] == moves[origins]))
 
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:
@@ -112,10 +135,11 @@ def _logs_are_tighter(actual: Floats, predicted: Floats) -> bool:
     return bool(relative < np.abs(actual - predicted).mean())
 
 
-def _volatility(panel: Panel, *, in_logs: bool) -> Floats:
+def _volatility(panel: Panel, level: Floats, disturbed: Disturbed, *, in_logs: bool) -> Floats:
     """How far each series' change typically lies from its usual change: a guess at the error before any backtest."""
-    rows = np.flatnonzero(panel.position > 0)
-    level = np.log(panel.target) if in_logs else panel.target
+    calm = ~(disturbed.passing | np.roll(disturbed.passing, 1) | disturbed.lasting) & (panel.position > 0)
+    has_calm = np.bincount(panel.series, calm) > 0
+    rows = np.flatnonzero(np.where(has_calm[panel.series], calm, panel.position > 0))
     gaps, group = panel.time[rows] - panel.time[rows - 1], panel.group[rows]
     changes, counts = level[rows] - level[rows - 1], np.bincount(group)
     usual = np.bincount(group, changes) / np.bincount(group, gaps)

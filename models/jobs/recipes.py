@@ -15,6 +15,7 @@ from models.methods.registry import METHODS, method_of
 from models.pipeline.fitting import Pipeline
 from models.spec import Form, Recipe
 from models.swarm.optimisers import OPTIMISERS
+from models.transforms.events import check_events
 
 
 def given_settings(recipe: Recipe) -> Settings:
@@ -43,6 +44,8 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
         defaults = preset_settings(preset, method.optimiser)
         if "hidden" in given.get("network", {}):
             defaults = merge(defaults, {"miv": {"resize": False}})
+    elif dataset.ceiling is not None and (recipe.floor or 0) < dataset.ceiling:
+        defaults = merge(defaults, {"ceiling": dataset.ceiling})
     fixed = {"method": recipe.method, "form": form, "preset": preset, **_spell_as_table(recipe, dataset)}
     return Recipe.model_validate(merge(defaults, given, fixed))
 
@@ -63,6 +66,8 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
         raise InputError("bad_bounds", "`floor` must be below `ceiling`.")
     if (recipe.floor is not None and recipe.floor > high) or (recipe.ceiling is not None and recipe.ceiling < low):
         raise InputError("bad_bounds", f"`floor` and `ceiling` exclude every value seen ({low:g} to {high:g}).")
+    if recipe.events:
+        check_events(panel, recipe)
     used = [panel.driver_names.index(name) for name in method.drivers(recipe, panel.driver_names)]
     return method.check(panel.keep_drivers(used), recipe)
 
@@ -70,7 +75,7 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
 def inert_settings(given: Settings, recipe: Recipe) -> set[str]:
     """Those of the given settings that the resolved recipe never reads."""
     read = set(_settings_read(recipe))
-    return {path for path, value in _paths(given) if path not in read and value not in (None, {})}
+    return {path for path, value in _paths(given) if path not in read and value not in (None, {}, [])}
 
 
 def refuse_inert(inert: set[str], subject: str) -> None:
@@ -80,7 +85,11 @@ def refuse_inert(inert: set[str], subject: str) -> None:
 
 def settings_in_force(recipe: Recipe) -> dict[str, Any]:
     read = set(_settings_read(recipe))
-    return {path: value for path, value in _paths(recipe.model_dump(mode="json")) if path in read and value is not None}
+    return {
+        path: value
+        for path, value in _paths(recipe.model_dump(mode="json"))
+        if path in read and value not in (None, [])
+    }
 
 
 SECTIONS = {

@@ -6,26 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from models.core.errors import Notice, listing
 from models.core.progress import JobProgress, no_progress
-from models.data.breaks import find_breaks
 from models.data.correlations import Correlations, correlations
 from models.data.dataset import Dataset
 from models.evaluation.backtest import Backtest, predict_baselines, predict_splits, prepare_backtest
 from models.evaluation.baseline_checks import baseline_warnings
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import evaluate, predicted_rows
+from models.jobs.doubts import model_warnings
 from models.jobs.plan import TrainingPlan
 from models.jobs.recipes import settings_in_force
 from models.methods.base import Run
-from models.methods.registry import method_of
+from models.pipeline.findings import describe_events, describe_shocks
 from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import describe_impacts
 from models.pipeline.result import FitResult
 from models.stored.model import History, Model, ModelCard
 
-FEW_SCORED_ROWS = 5
-MOST_SERIES_CHECKED = 2000  # for breaks: groups times columns
 VERSION = version("swarmcast")
 
 
@@ -55,10 +52,8 @@ def assemble_model(
             evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
         )
         backtests[backtest.scheme.name] = predicted_rows(backtest, own.true_drivers)
-    stays_positive = served.panel.target.min() > 0 and all(
-        (fit.pipeline.bounds.floor or 0) > 0 for fit in (served, *results)
-    )
-    calibration = calibrate(served.panel, prepared[-1], own, stays_positive=stays_positive)
+    calibration = calibrate(served.pipeline, prepared[-1], own)
+    shocks = describe_shocks(served.pipeline)
 
     progress("explaining", 0.97)
     features = list(served.pipeline.history.driver_names)
@@ -76,12 +71,15 @@ def assemble_model(
         evaluations=evaluations,
         members=served.fitted.members(),
         impacts=describe_impacts(served, results),
+        categories={name: list(labels) for name, labels in dataset.panel.categories.items() if name in features},
+        events=describe_events(served.pipeline),
+        shocks=shocks,
         hidden=served.hidden,
         hidden_search=served.size_errors,
         warnings=[
             *plan.warnings,
             *(notice for evaluation in evaluations for notice in baseline_warnings(evaluation)),
-            *_warnings(dataset, served, calibration.errors),
+            *model_warnings(dataset, served, shocks, calibration.errors),
         ],
         spec=repeatable_spec(plan),
         settings=settings_in_force(recipe),
@@ -117,6 +115,7 @@ def repeatable_spec(plan: TrainingPlan) -> dict[str, Any]:
 
 def correlations_of(dataset: Dataset) -> Correlations:
     panel = dataset.panel
+    panel = panel.keep_drivers([at for at, name in enumerate(panel.driver_names) if name not in panel.categories])
     return correlations([*panel.driver_names, dataset.target], np.column_stack([panel.drivers, panel.target]))
 
 
@@ -126,31 +125,3 @@ def _history(served: FitResult, *, timed: bool) -> History:
         table = np.column_stack([panel.drivers, panel.target])
         panel = panel.take(np.union1d(table.argmin(axis=0), table.argmax(axis=0)))
     return History(target=panel.target, drivers=panel.drivers, time=panel.time, group=panel.group.tolist())
-
-
-def _warnings(dataset: Dataset, served: FitResult, errors: float) -> list[Notice]:
-    notices = []
-    if errors < FEW_SCORED_ROWS:
-        message = "Few rows could be held back, so the scores are rough and the intervals rest partly on an assumption."
-        notices.append(Notice("short_table", message))
-    if dataset.timeline and not method_of(served.recipe).extrapolates:
-        message = "This model maps levels to levels, so it flattens out beyond the drivers' range in the table."
-        notices.append(Notice("levels_do_not_extrapolate", message))
-    if dataset.timeline and (breaks := _breaks(dataset, served)):
-        notices.append(
-            Notice("likely_break", f"These jumps may be changes of definition: {listing(breaks, quoted=False)}.")
-        )
-    return notices
-
-
-def _breaks(dataset: Dataset, served: FitResult) -> list[str]:
-    """The target's, then the drivers' as far as a bounded amount of work reaches."""
-    panel = served.pipeline.history
-    columns = {dataset.target: panel.target, **dict(zip(panel.driver_names, panel.drivers.T, strict=True))}
-    found = []
-    for name, values in islice(columns.items(), max(1, MOST_SERIES_CHECKED // len(panel.first_rows))):
-        for first, last in zip(panel.first_rows.tolist(), (panel.last_rows + 1).tolist(), strict=True):
-            for row in find_breaks(values[first:last], panel.time[first:last]):
-                time, group = dataset.label_of(first + row)
-                found.append(f"{name} in {time}" + (f" ({group})" if dataset.group else ""))
-    return found

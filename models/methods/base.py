@@ -1,7 +1,7 @@
 """The interface that every method shares, so that backtests, comparisons, exports and serving treat all alike."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,8 +11,16 @@ from models.core.schema import Floats, Frozen
 from models.data.panel import Panel, Paths
 from models.network.fitting import Trace
 from models.spec import Recipe
+from models.transforms.base import Transform
+from models.transforms.mean_reversion import MeanReversion
+from models.transforms.saturation import Saturation
+from models.transforms.shocks import Shocks, WatchedShocks
 
 HIDDEN_SIZES_TRIED = 10
+OWN_SHAPE: dict[type[Transform], type[Transform] | None] = {Saturation: None, MeanReversion: None}
+"""The swaps of a method whose curve is its whole point."""
+AS_THE_ROWS_STAND = OWN_SHAPE | {Shocks: WatchedShocks}
+"""Those of a rule that is defined on the last rows, whatever they hold."""
 
 Forecaster = Callable[[Paths], Floats]
 """Gives the target at every point of every path, as (paths, points). One path's answer never depends on another."""
@@ -97,6 +105,8 @@ class Method:
     takes_preset: bool = True
     steps_by_round: bool = False
     """Whether each row is an event, so that a backtest must visit the real rows and no points between them."""
+    swaps: Mapping[type[Transform], type[Transform] | None] = field(default_factory=dict)
+    """The transforms that it takes in another form, or not at all."""
     library: str | None = None
     """A module that is slow to import, and that `fit` imports on first use."""
 

@@ -6,7 +6,15 @@ import numpy as np
 
 from models.core.schema import Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster, Method, no_drivers, one_by_one, seconds_per_series
+from models.methods.base import (
+    AS_THE_ROWS_STAND,
+    Fitted,
+    Forecaster,
+    Method,
+    no_drivers,
+    one_by_one,
+    seconds_per_series,
+)
 from models.spec import Recipe
 
 
@@ -34,4 +42,6 @@ def fit_straight_line(panel: Panel, recipe: Recipe) -> StraightLine:
     return StraightLine.model_validate({"slope": recipe.method})
 
 
-STRAIGHT_LINE = Method(one_by_one(fit_straight_line), seconds_per_series(1e-5), drivers=no_drivers)
+STRAIGHT_LINE = Method(
+    one_by_one(fit_straight_line), seconds_per_series(1e-5), drivers=no_drivers, swaps=AS_THE_ROWS_STAND
+)

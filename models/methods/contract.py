@@ -9,8 +9,9 @@ from models.core.errors import InputError, Notice, listing
 from models.core.fare_rule import FareRound, FareRule, adjust_fare
 from models.core.schema import Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster, Method, one_by_one, seconds_per_series
+from models.methods.base import AS_THE_ROWS_STAND, Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
+from models.transforms.events import Events
 
 LATENESS = 0.2  # in steps: how far a scheduled round may slip
 JUMPY_INDEX = 0.25  # a price index seldom moves this much in a typical round; its rate of change often does
@@ -111,4 +112,5 @@ METHOD = Method(
     drivers=contract_drivers,
     check=check_contract,
     steps_by_round=True,
+    swaps=AS_THE_ROWS_STAND | {Events: None},
 )

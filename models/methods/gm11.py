@@ -7,7 +7,7 @@ import numpy as np
 from models.core.errors import InputError, Notice
 from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster, Method, no_drivers, one_by_one, seconds_per_series
+from models.methods.base import OWN_SHAPE, Fitted, Forecaster, Method, no_drivers, one_by_one, seconds_per_series
 from models.spec import Recipe
 
 
@@ -57,4 +57,4 @@ def check_gm11(panel: Panel, recipe: Recipe) -> list[Notice]:
     return []
 
 
-METHOD = Method(one_by_one(fit_gm11), seconds_per_series(5e-5), drivers=no_drivers, check=check_gm11)
+METHOD = Method(one_by_one(fit_gm11), seconds_per_series(5e-5), drivers=no_drivers, check=check_gm11, swaps=OWN_SHAPE)

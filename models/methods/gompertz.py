@@ -10,7 +10,7 @@ import numpy as np
 from models.core.errors import InputError, Notice
 from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
-from models.methods.base import Fitted, Forecaster, Method, one_by_one, seconds_per_series
+from models.methods.base import OWN_SHAPE, Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
 
 MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest value seen
@@ -150,4 +150,5 @@ METHOD = Method(
     drivers=gompertz_drivers,
     check=check_gompertz,
     library="scipy.optimize",
+    swaps=OWN_SHAPE,
 )

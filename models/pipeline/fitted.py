@@ -1,22 +1,27 @@
 """A fitted pipeline: the only code that rolls a model forward."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from models.core.errors import InputError
-from models.core.forecast import LEVEL, Forecast
+from models.core.forecast import LEVEL, Forecast, Interval
 from models.core.schema import Floats, Ints
 from models.data.panel import Panel, Paths
 from models.data.paths import DriverProjection, rows_before, steady_paths
 from models.methods.base import Fitted, Forecaster
-from models.transforms.base import Transform
+from models.transforms.base import Disturbed, Transform
 from models.transforms.bounds import Bounds
+from models.transforms.events import with_stated_events
+from models.transforms.saturation import Bend, Saturation
 
 CELLS_AT_ONCE = 100_000  # bounds the memory of a large request
+
+T = TypeVar("T", bound=Transform)
 
 
 @dataclass(frozen=True)
@@ -40,16 +45,64 @@ class FittedPipeline:
     def forecaster(self) -> Forecaster:
         return self.method.bind(self.stages[-1])
 
+    def transform(self, kind: type[T]) -> T | None:
+        return next((transform for transform in self.transforms if isinstance(transform, kind)), None)
+
     def predict(self, paths: Paths) -> Forecast:
+        forecast = with_stated_events(self._through(self.transforms, self.forecaster, paths), paths)
+        return forecast.revised("bounds", self.bounds.hold(forecast.value))
+
+    def _through(self, transforms: Sequence[Transform], forecaster: Forecaster, paths: Paths) -> Forecast:
         removed = []
-        for transform, history in zip(self.transforms, self.stages, strict=False):
+        for transform, history in zip(transforms, self.stages, strict=False):
             removed.append((transform, paths, history))
             paths = transform.remove_from_drivers(paths, history)
-        level = self.forecaster(paths)
+        level = forecaster(paths)
         forecast = Forecast(level, {LEVEL: level})
         for transform, paths, history in reversed(removed):
             forecast = transform.restore(forecast, paths, history)
-        return forecast.revised("bounds", self.bounds.hold(forecast.value))
+        return forecast
+
+    def interval(
+        self, paths: Paths, values: Floats, ordinary: Callable[[Floats], tuple[Floats, Floats]], multiplier: float
+    ) -> tuple[Floats, Floats]:
+        """The `ordinary` interval around `values`, widened by the transforms and bent by the bounds."""
+        bend = self.bend(paths)
+        centre = bend.odds(values) if bend else values
+        interval = Interval(centre, *ordinary(centre), multiplier)
+        for transform, history in zip(reversed(self.transforms), self.stages[-2::-1], strict=True):
+            interval = transform.widen(interval, paths, history)
+        if bend is None:
+            return interval.lower, interval.upper
+        return np.minimum(bend.values(interval.lower), values), np.maximum(bend.values(interval.upper), values)
+
+    @cached_property
+    def _saturation(self) -> Saturation | None:
+        return self.transform(Saturation)
+
+    def bend(self, paths: Paths) -> Bend | None:
+        """The floor and the ceiling at each point, in the target's own units even where they are set per head."""
+        if (saturation := self._saturation) is None:
+            return None
+        inner = saturation.bend(paths.group[:, None])
+        outside = self.transforms[: [each is saturation for each in self.transforms].index(True)]
+        if not outside:
+            return inner
+
+        def restored(levels: Floats) -> Floats:
+            return self._through(outside, lambda _: np.broadcast_to(levels, paths.time.shape), paths).value
+
+        has_ceiling = inner.reciprocal > 0
+        floor = restored(inner.floor)
+        ceiling = restored(inner.floor + 1 / np.where(has_ceiling, inner.reciprocal, 1))
+        return Bend(floor, has_ceiling / np.maximum(ceiling - floor, 1e-150))
+
+    def disturbed(self) -> Disturbed:
+        passing, lasting = np.zeros((2, len(self.history)), dtype=bool)
+        for transform, history in zip(self.transforms, self.stages, strict=False):
+            if rows := transform.disturbed(history):
+                passing, lasting = passing | rows.passing, lasting | rows.lasting
+        return Disturbed(passing, lasting)
 
     def predict_rows(self, origin: Ints, group: Ints, time: Floats, drivers: Floats) -> Floats:
         """Reach each row from its origin on a steady path: in one stride, or by whole steps for a method that walks."""

@@ -21,6 +21,7 @@ from models.pipeline.miv import above_threshold, mean_impacts
 from models.pipeline.result import FitResult
 from models.spec import MAX_SEED, Recipe
 from models.transforms.base import Transform
+from models.transforms.categories import Categories
 from models.transforms.registry import TRANSFORMS
 
 
@@ -62,7 +63,9 @@ class Pipeline:
     @classmethod
     def of(cls, recipe: Recipe) -> Self:
         """A preset follows its paper to the letter, and the papers have no transforms."""
-        return cls(recipe, method_of(recipe), () if recipe.preset else TRANSFORMS)
+        method = method_of(recipe)
+        kinds = [method.swaps.get(kind, kind) for kind in ([Categories] if recipe.preset else TRANSFORMS)]
+        return cls(recipe, method, [kind for kind in kinds if kind and (method.needs_origin or not kind.needs_origin)])
 
     @property
     def votes(self) -> tuple[int, int]:
@@ -110,7 +113,10 @@ class Pipeline:
         return list(np.reshape(impacts, (len(fits), seeds, -1)))
 
     def _screened(self, fit: _Fit, impacts: Floats) -> _Fit:
-        return replace(fit, chosen=np.flatnonzero(above_threshold(impacts, self.recipe.miv.threshold)).tolist())
+        """A transform's own drivers stay whatever their impact, and must not crowd out the method's."""
+        own = np.isin(fit.panel.driver_names, [name for transform in fit.transforms for name in transform.reserved])
+        passes = above_threshold(impacts * ~own, self.recipe.miv.threshold)
+        return replace(fit, chosen=np.flatnonzero(passes | own).tolist())
 
     def _size_and_fit(self, fits: list[_Fit], progress: Progress, *, searches: bool) -> list[FitResult]:
         if not searches:

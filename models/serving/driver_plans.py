@@ -64,7 +64,7 @@ def _growth(growth_pct: float | dict[str, float], timeline: Timeline, last_time:
 
 def _interpolate(
     name: str,
-    given: dict[str, float] | list[float],
+    given: dict[str, Any] | list[Any],
     timeline: Timeline,
     last_time: Floats,
     last_value: Floats,

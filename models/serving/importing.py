@@ -49,7 +49,7 @@ def _check_shapes(model: Model) -> None:
         "series": not timed or len(panel.first_rows) == groups,
         "columns": len(set(map(name_key, names))) == len(names),
         "bounds": floor is None or ceiling is None or floor <= ceiling,
-        "calibration.in_logs": not calibration.in_logs or (floor or 0) > 0,
+        "calibration.in_logs": not calibration.in_logs or (floor is not None and floor >= 0),
         "calibration.scale": calibration.scale.shape == calibration.projection_scale.shape == (groups + 1,),
         "calibration.multipliers": min(calibration.scale.min(), calibration.multipliers.min()) >= 0,
     }

@@ -9,30 +9,35 @@ from models.core.schema import Count, Frozen, Name, Number
 from models.core.table import Cell
 from models.data.paths import MAX_STEPS
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.spec import MAX_DRIVERS, Label
+from models.spec import MAX_DRIVERS, Label, Period
 
 Growth = Annotated[Number, Field(gt=-100, le=10_000)]
 Source = Literal["growth", "given", "interpolated", "held", "projected"]
 
 
 class DriverPlan(Frozen):
-    """One of `growth_pct`, `values` and `hold`."""
+    """One of `growth_pct`, `values`, `hold` and `event`."""
 
     growth_pct: Growth | Annotated[dict[Name, Growth], Field(min_length=1, max_length=MAX_STEPS)] | None = None
     """Percent a year, or a round. By period, `{"2025": 6, "2035": 4}` is 6 up to 2025 and 4 from then on."""
     values: (
-        Annotated[dict[Name, Number], Field(min_length=1, max_length=MAX_STEPS)]
-        | Annotated[list[Number], Field(min_length=1, max_length=MAX_STEPS)]
+        Annotated[dict[Name, Number | Name], Field(min_length=1, max_length=MAX_STEPS)]
+        | Annotated[list[Number | Name], Field(min_length=1, max_length=MAX_STEPS)]
         | None
     ) = None
-    """By time, with straight lines between, or one for each step. The last one holds."""
+    """By time, with straight lines between, or one for each step. The last one holds.
+
+    A 0/1 driver, or a text driver with its labels, keeps each value until the next.
+    """
     hold: Literal[True] | None = None
     """Keep the last value seen."""
+    event: Period | None = None
+    """Under any name. Under that of a trained event or a 0/1 driver, the size that was learnt is the default."""
 
     @model_validator(mode="after")
     def _is_one_plan(self) -> Self:
-        if [self.growth_pct, self.values, self.hold].count(None) != 2:
-            raise ValueError("give exactly one of growth_pct, values and hold")
+        if [self.growth_pct, self.values, self.hold, self.event].count(None) != 3:
+            raise ValueError("give exactly one of growth_pct, values, hold and event")
         return self
 
 

@@ -13,7 +13,7 @@ from models.data.panel import Panel
 from models.data.paths import MAX_STEPS, SLACK, rows_before
 from models.data.timeline import Timeline
 from models.serving.inputs import GroupIndex
-from models.serving.warnings import check_horizon, check_level
+from models.serving.warnings import Doubts, check_horizon, check_level
 from models.stored.model import Model
 
 MAX_POINTS = 2_000_000
@@ -43,7 +43,7 @@ class Places:
 
 class Placer:
     def __init__(self, model: Model, history: Panel) -> None:
-        self.groups = GroupIndex(model)
+        self.groups, self.doubts = GroupIndex(model), Doubts(model)
         self._model, self._history = model, history
         self._needs_origin = model.fitted.needs_origin
         # The last entry serves a group that the model has not seen.
@@ -61,6 +61,7 @@ class Placer:
             group = self.groups.numbers(labels, must_be_known=self._needs_origin)
             warnings += [_NEW_GROUP] if group.min() < 0 and not model.card.settings.get("preset") else []
         widths = calibration.multiplier(level) * calibration.scale[group]
+        warnings += self.doubts.about(group)
         if model.timeline is None:
             return Places(group, np.zeros(len(group)), np.full(len(group), -1), None, widths, None, warnings)
 

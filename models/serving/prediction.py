@@ -11,7 +11,8 @@ import numpy as np
 from models.core.errors import ForbiddenError, InputError, Notice
 from models.core.schema import Floats
 from models.core.table import Cell
-from models.data.cells import to_numbers
+from models.data.cells import label_numbers, to_numbers
+from models.data.panel import Paths
 from models.evaluation.intervals import DEFAULT_LEVEL
 from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
@@ -43,7 +44,7 @@ class Predictor:
         self.history = history = self.pipeline.history
         _ = self.pipeline.forecaster  # bound now, so that no request waits for it
         self._placer = Placer(model, history)
-        self.groups = self._placer.groups
+        self.groups, self.doubts = self._placer.groups, self._placer.doubts
         self.ranges = DriverRanges(model, history)
         self.nbytes = (
             200_000
@@ -97,6 +98,9 @@ class Predictor:
             raise InputError("no_rows", "There is no row to predict.")
         model, layout = self.model, self._layout(tuple(columns))
         cells = [columns[name] for name in layout.drivers]
+        for name, known in self.card.categories.items():
+            at = self.card.features.index(name)
+            cells[at] = label_numbers(name, cells[at], known)
         drivers = to_numbers(cells, layout.drivers) if cells else np.empty((count, 0))
         places, labels = self._place(columns, layout, count, level)
         self.check_ahead(places.nearest)
@@ -106,7 +110,9 @@ class Predictor:
         values = self.pipeline.predict_rows(places.origin, places.group, places.time, drivers)
         if places.at_start is not None:
             values = np.where(places.at_start, model.bounds.hold(self.history.target[places.origin]), values)
-        return Predictions(*self.finish(values, places.widths), places.time_labels, labels, warnings)
+        paths = Paths(places.origin, places.group, places.time[:, None], drivers[:, None])
+        _, lower, upper = self.finish(paths, values[:, None], places.widths[:, None], level)
+        return Predictions(values, lower[:, 0], upper[:, 0], places.time_labels, labels, warnings)
 
     def _place(
         self, columns: Mapping[str, Sequence[Cell]], layout: Layout, count: int, level: float
@@ -120,10 +126,14 @@ class Predictor:
             places = self._placer.place(times, labels, level)
         return places, labels if self.card.group else None
 
-    def finish(self, values: Floats, widths: Floats) -> tuple[Floats, Floats, Floats]:
+    def finish(self, paths: Paths, values: Floats, widths: Floats, level: float) -> tuple[Floats, Floats, Floats]:
         """The values and their intervals, inside the model's bounds."""
-        hold = self.model.bounds.hold
-        lower, upper = self.model.calibration.interval(values, widths)
+        hold, calibration = self.model.bounds.hold, self.model.calibration
+        if self.pipeline.transforms:
+            ordinary = partial(calibration.interval, widths=widths)
+            lower, upper = self.pipeline.interval(paths, values, ordinary, calibration.multiplier(level))
+        else:
+            lower, upper = calibration.interval(values, widths)
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:
             rows = np.flatnonzero(~finite.reshape(len(values), -1).all(axis=1)) + 1
             raise InputError("no_finite_answer", "The model has no finite answer so far from its history.", rows=rows)

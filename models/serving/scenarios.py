@@ -53,6 +53,7 @@ def _warnings(predictor: Predictor, future: Future, trajectories: dict[str, Traj
     calibration = predictor.model.calibration
     visited = np.concatenate([trajectory.paths.drivers[future.is_new] for trajectory in trajectories.values()])
     warnings = [
+        *predictor.doubts.about(future.group),
         *check_level(calibration, level),
         *check_horizon(calibration, float(future.elapsed.max())),
         *(notice for trajectory in trajectories.values() for notice in trajectory.warnings),

@@ -14,6 +14,8 @@ from models.serving.driver_plans import follow_plan
 from models.serving.future import Future
 from models.serving.outlook import Outlook, Scenario
 from models.serving.prediction import Predictor
+from models.serving.switch_plans import numbered, plan_events, stepwise
+from models.transforms.events import Events
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,18 @@ def follow_scenario(
     predictor: Predictor, future: Future, projected: Floats, scenario: Scenario, outlook: Outlook
 ) -> Trajectory:
     warnings: list[Notice] = []
-    plans = _match_plans(predictor, scenario, warnings)
+    events = plan_events(predictor, future, scenario)
+    plans = _match_plans(predictor, {name: plan for name, plan in scenario.items() if not plan.event}, warnings)
     drivers, sources = _plan_drivers(predictor, future, projected, plans)
-    paths = Paths(future.origin, future.group, future.time, drivers)
+    for event in events:
+        if event.name in predictor.history.driver_names:
+            column = predictor.history.driver_names.index(event.name)
+            drivers[..., column], sources[..., column] = event.holds(future.time), "given"
+    paths = Paths(future.origin, future.group, future.time, drivers, events)
     forecast = predictor.pipeline.predict(paths)
-    value, lower, upper = predictor.finish(forecast.value, _widths(predictor, future, sources, outlook.level))
+    value, lower, upper = predictor.finish(
+        paths, forecast.value, _widths(predictor, future, sources, outlook.level), outlook.level
+    )
     return Trajectory(paths, sources, value, lower, upper, warnings)
 
 
@@ -63,7 +72,12 @@ def _plan_drivers(
     for name, plan in plans.items():
         column = history.driver_names.index(name)
         start = future.last_time, history.drivers[future.origin, column]
+        plan = numbered(name, plan, history.categories.get(name))
         drivers[..., column], sources[..., column] = follow_plan(name, plan, future.timeline, *start, future.time)
+        if predictor.pipeline.transform(Events) and name in history.switches:
+            is_between = sources[..., column] == "interpolated"
+            drivers[..., column] = stepwise(drivers[..., column], is_between, start[1])
+            sources[is_between, column] = "held"
     return drivers, sources
 
 

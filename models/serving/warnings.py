@@ -1,4 +1,4 @@
-"""Warnings that a request reaches beyond what a model has seen or been tested on."""
+"""Warnings that go with an answer: doubts about the model, and a request that reaches beyond what it has seen."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,26 @@ from models.core.schema import Floats, Ints
 from models.core.table import Cell
 from models.data.cells import label_key
 from models.data.panel import Panel
+from models.evaluation.baseline_checks import clear_defeat
 from models.evaluation.intervals import Calibration
+from models.pipeline.findings import unsettled_warnings
 from models.stored.model import Model
 
 # As shares of the range seen. A model of changes expects its drivers to move on; one of levels does not.
 MARGINS = {"changes": 0.5, "levels": 0.1}
+
+
+class Doubts:
+    """What should make a reader doubt an answer. A model's other warnings only say how it was trained."""
+
+    def __init__(self, model: Model) -> None:
+        self._always = clear_defeat(model.card.evaluations)
+        numbers = {label: number for number, label in enumerate(model.group_labels)}
+        self._unsettled = {numbers.get(shock.group, 0): shock for shock in model.card.shocks if not shock.settled}
+
+    def about(self, group: Ints) -> list[Notice]:
+        asked = np.unique(group).tolist() if self._unsettled else ()
+        return unsettled_warnings(self._unsettled[each] for each in asked if each in self._unsettled) + self._always
 
 
 class DriverRanges:

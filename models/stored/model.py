@@ -18,6 +18,7 @@ from models.evaluation.scores import Evaluation, PredictedRow
 from models.evaluation.splits import SchemeName
 from models.methods.base import Member
 from models.methods.registry import AnyFitted
+from models.pipeline.findings import EventEffect, Shock
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.miv import Impact
 from models.spec import Form, MethodName
@@ -42,6 +43,12 @@ class ModelCard(Frozen):
     """The one that the spec asked for comes first. The last also sets the intervals."""
     members: list[Member]
     impacts: list[Impact]
+    categories: dict[Name, list[str]] = Field(default={})
+    """The labels that each text driver may take."""
+    events: list[EventEffect] = Field(default=[])
+    """The declared events, the 0/1 drivers and the text drivers' labels of a table with time."""
+    shocks: list[Shock] = Field(default=[])
+    """What was found besides, and kept out of the trend and the ordinary error."""
     hidden: int | None
     hidden_search: dict[int, float]
     """Validation RMSE by number of hidden nodes, where that was searched."""
@@ -87,7 +94,9 @@ class Model(Frozen):
         history, names = self.history, tuple(self.card.features)
         drivers = history.drivers.reshape(len(history.target), len(names))
         group = np.array(history.group, dtype=np.intp)
-        return Panel(history.target, drivers, history.time, group, names, self.timeline, self.group_labels)
+        return Panel(
+            history.target, drivers, history.time, group, names, self.timeline, self.group_labels, self.card.categories
+        )
 
     def pipeline(self) -> FittedPipeline:
         return FittedPipeline(self.panel(), self.transforms, self.fitted, self.bounds, self.projection)

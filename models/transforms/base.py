@@ -1,12 +1,19 @@
 """What a transform is."""
 
 from abc import abstractmethod
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
-from models.core.forecast import Forecast
-from models.core.schema import Floats, Frozen
+from models.core.forecast import Forecast, Interval
+from models.core.schema import Floats, Frozen, Mask
 from models.data.panel import Panel, Paths
 from models.spec import Recipe
+
+
+class Disturbed(NamedTuple):
+    """The rows of a history whose errors say nothing of an ordinary forecast's."""
+
+    passing: Mask  # off the series' path, so that no forecast to or from them is ordinary
+    lasting: Mask  # where the path itself moved, so that no forecast across them is
 
 
 class Transform(Frozen):
@@ -18,6 +25,8 @@ class Transform(Frozen):
 
     reads: ClassVar[tuple[str, ...]] = ()
     """The recipe's settings that it reads."""
+    needs_origin: ClassVar[bool] = False
+    """Whether it suits only the methods that go on from a row of the history."""
 
     @classmethod
     @abstractmethod
@@ -44,3 +53,11 @@ class Transform(Frozen):
     def restore_drivers(self, paths: Paths, history: Panel) -> Floats:
         """Put this part back into drivers that were projected without it. They come in the columns of `history`."""
         return paths.drivers
+
+    def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
+        """Add the doubt that no backtest shows. These `paths` have the model's own drivers."""
+        return interval
+
+    def disturbed(self, history: Panel) -> Disturbed | None:
+        """Of the rows that it was fitted on."""
+        return None

@@ -5,8 +5,19 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, SerializeAsAny
 
 from models.transforms.base import Transform
+from models.transforms.categories import Categories
+from models.transforms.events import Events
+from models.transforms.mean_reversion import MeanReversion
+from models.transforms.saturation import Saturation
+from models.transforms.shocks import Shocks
 
-TRANSFORMS: list[type[Transform]] = []
+TRANSFORMS: list[type[Transform]] = [
+    Events,
+    Categories,
+    Saturation,
+    Shocks,
+    MeanReversion,
+]
 """In the order in which they are taken out of the target."""
 
 

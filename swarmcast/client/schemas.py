@@ -257,6 +257,25 @@ class Impact(Reply):
     fits: int
 
 
+class EventEffect(Reply):
+    name: str
+    source: str
+    effect_pct: float
+    by_group: dict[str, float]
+    periods: list[list[int | float | str | None]]
+    groups: list[int | float | str | None] | None
+
+
+class Shock(Reply):
+    kind: str
+    group: int | float | str | None
+    start: int | float | str | None
+    end: int | float | str | None
+    settled: bool
+    depth_pct: float
+    lasting_pct: float
+
+
 class ModelCard(Reply):
     method: str
     form: str
@@ -269,6 +288,9 @@ class ModelCard(Reply):
     evaluations: list[Evaluation]
     members: list[Member]
     impacts: list[Impact]
+    categories: dict[str, list[str]] = {}
+    events: list[EventEffect] = []
+    shocks: list[Shock] = []
     hidden: int | None
     hidden_search: dict[int, float]
     warnings: list[Notice]
@@ -446,6 +468,7 @@ class JobRequest(TypedDict, total=False):
     rule: Mapping[Any, Any] | None
     indices: str | None
     effects: Mapping[Any, Any] | None
+    events: Sequence[Any] | None
     floor: float | None
     ceiling: float | None
     target: Required[str]

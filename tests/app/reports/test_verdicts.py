@@ -44,7 +44,7 @@ def test_equalling_a_baseline_is_not_beating_it():
 def test_a_win_that_needs_the_true_drivers_is_not_called_a_win():
     index = 100 + 5 * np.arange(16.0) + np.tile([0, 4], 8)
     fares = {"year": YEARS, "cpi": index, "fare": index / 40}
-    verdict = judge_model(model_of(fares, method="linear"))
+    verdict = judge_model(model_of(fares, method="linear", features=["cpi"]))
     assert "0.00% given the drivers' true values" in finding(verdict, "Expected error")
     assert "when they had to be projected" in finding(verdict, "Expected error")
     assert verdict.headline.endswith("a simple baseline did better in 1 of 2 tests.")

@@ -4,13 +4,19 @@ import pytest
 
 from app.tables.reading import read_file
 from examples import EXAMPLES
-from models.data.breaks import find_breaks
 from models.data.correlations import correlations
+from models.data.episodes import find_breaks
+from models.data.panel import Panel
 from models.data.profile import profile_table
 
 
 def profile(content):
     return profile_table(read_file(content).table)
+
+
+def breaks_in(values):
+    rows = np.arange(len(values))
+    return find_breaks(Panel(values, np.empty((len(rows), 0)), rows.astype(float), 0 * rows, ()), values)
 
 
 def test_chinas_road_passengers_break_twice():
@@ -21,12 +27,12 @@ def test_chinas_road_passengers_break_twice():
 
 def test_smooth_series_seldom_break():
     walks = np.exp(np.random.default_rng(0).normal(0.03, 0.03, (500, 20)).cumsum(axis=1))
-    assert sum(len(find_breaks(walk, np.arange(20.0))) > 0 for walk in walks) < 15
+    assert sum(len(breaks_in(walk)) > 0 for walk in walks) < 15
 
 
 def test_a_fare_that_rises_in_rounds_does_not_break():
     fares = np.repeat(1.1 ** np.arange(10), 4)
-    assert find_breaks(fares, np.arange(40.0)).tolist() == []
+    assert breaks_in(fares) == []
 
 
 def test_ranges_gaps_constants_and_duplicates():
@@ -51,4 +57,4 @@ def test_correlations_agree_with_pandas_where_values_are_missing():
 
 @pytest.mark.parametrize("values", [np.arange(2.0, 26, 2), np.linspace(100, 5, 20) + np.tile([0.5, -0.5], 10)])
 def test_a_straight_line_near_zero_has_no_break(values):
-    assert not len(find_breaks(values, np.arange(len(values), dtype=float)))
+    assert not len(breaks_in(values))

@@ -12,7 +12,7 @@ TWO_LINES = {"line": ["a"] * 6 + ["b"] * 6, **SERIES, "year": list(range(2000, 2
     ("columns", "spec", "code", "words"),
     [
         (SERIES, {"target": "cras"}, "unknown_column", "'cras'"),
-        (TWO_LINES, {"features": ["line"]}, "not_numeric", "'line'"),
+        (TWO_LINES, {"features": ["line"], "preset": "subway-fare-paper"}, "not_numeric", "'line'"),
         (TWO_LINES, {}, "repeated_time", "Use 'line' as `group`"),
         ({"year": [1, 2, 3], "y": [1, 2, 4]}, {}, "too_few_rows", "at least 5"),
         (SERIES, {"features": ["Cars"]}, "column_used_twice", "'cars'"),

@@ -13,7 +13,7 @@ def flat_lines(count):
 
 def test_it_says_where_each_scenario_ends_and_what_it_assumes():
     columns = growing(drivers=["income"])
-    model = model_of(columns | {"trips": 2 * columns["income"]}, method="linear")
+    model = model_of(columns | {"trips": 2 * columns["income"]}, method="linear", features=["income"])
     scenarios = {
         "flat": {"income": {"values": {"2024": 90}}},
         "fast": {"income": {"growth_pct": {"2025": 6, "2030": 4}}},

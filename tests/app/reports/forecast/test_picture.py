@@ -16,7 +16,7 @@ def chart_texts(model, **outlook):
 
 def test_each_scenario_is_named_with_where_it_ends():
     columns = growing(drivers=["income"])
-    model = model_of(columns | {"trips": 2 * columns["income"]}, method="linear")
+    model = model_of(columns | {"trips": 2 * columns["income"]}, method="linear", features=["income"])
     scenarios = {name: {"income": {"values": {"2030": income}}} for name, income in (("low", 90), ("high", 150))}
     texts = chart_texts(model, until=2030, scenarios=scenarios, level=0.9)
     assert {"low: 180 in 2030", "high: 300 in 2030", "Dotted lines bound the 90% intervals."} <= set(texts)

@@ -19,7 +19,7 @@ SCENARIOS = {name: {"income": {"values": {"2025": income}}} for name, income in 
 @pytest.fixture(scope="module")
 def doubling():
     columns = growing(drivers=["income"])
-    return model_of(columns | {"trips": 2 * columns["income"]}, method="linear", time="year")
+    return model_of(columns | {"trips": 2 * columns["income"]}, method="linear", features=["income"], time="year")
 
 
 def opened(content):

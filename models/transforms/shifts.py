@@ -1,0 +1,73 @@
+"""What events and shocks share: shifts of a series on its own scale, and how they are stored."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import StrictBool, model_validator
+
+from models.core.schema import Array, Floats, Frozen, Ints
+from models.data.outliers import Scale
+from models.data.panel import Panel
+from models.data.paths import SLACK
+
+
+def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float = 0) -> Floats:
+    """By group number. The last entry serves a group that was not seen."""
+    values = np.full(len(history.group_labels) + 1, float(otherwise))
+    values[history.group[history.first_rows]] = by_series
+    return values
+
+
+class StepFunction(Frozen):
+    """A value for each group and time, which holds from one knot to the next. It is 0 before a group's first knot."""
+
+    group: Array
+    time: Array
+    value: Array
+
+    @classmethod
+    def through(cls, history: Panel, values: Floats) -> Self:
+        """It takes these values in the history's rows, and keeps each series' last."""
+        knots = values != np.where(history.position > 0, np.roll(values, 1), 0)
+        return cls(group=history.group[knots], time=history.time[knots], value=values[knots])
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.group.shape == self.time.shape == self.value.shape == (self.value.size,):
+            raise ValueError("needs a group, a time and a value for each knot")
+        return self
+
+    @cached_property
+    def _knots(self) -> NDArray[np.complex128]:
+        return np.asarray(self.group + 1j * (self.time - SLACK))  # complex numbers sort by one part, then the other
+
+    def at(self, group: Ints, time: Floats) -> Floats:
+        if not self.value.size:
+            return np.zeros(time.shape)
+        knot = self._knots.searchsorted(group + 1j * time) - 1
+        return np.where((knot >= 0) & (self.group[knot] == group), self.value[knot], 0)
+
+
+class StoredScale(Frozen):
+    """By group number: a shift is the log of a factor where `logged`, and else a multiple of `size`."""
+
+    logged: list[StrictBool]
+    size: Array
+
+    @classmethod
+    def of(cls, history: Panel, scale: Scale) -> Self:
+        return cls(logged=(by_group(history, scale.logged, 1) > 0).tolist(), size=by_group(history, scale.size, 1))
+
+    @cached_property
+    def _scale(self) -> Scale:
+        return Scale(np.array(self.logged), self.size)
+
+    def taken_off(self, values: Floats, group: Ints, shifts: Floats) -> Floats:
+        """A row that fell to zero comes back too, which no division could do."""
+        return np.where(shifts == 0, values, self._scale.values(self._scale.levels(values, group) - shifts, group))
+
+    def added(self, values: Floats, group: Ints, shifts: Floats) -> Floats:
+        logged = self._scale.logged[group]
+        return np.where(logged, values * np.exp(shifts * logged), values + shifts * self.size[group])

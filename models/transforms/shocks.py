@@ -1,0 +1,119 @@
+"""Shocks that nobody declared: out of the history that a method learns from, and into the interval while unsettled."""
+
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from models.core.forecast import Forecast, Interval
+from models.core.schema import Array, Floats, Ints
+from models.data.episodes import FOR_EVER, Episode, find_episodes
+from models.data.panel import Panel, Paths
+from models.data.paths import SLACK
+from models.spec import Recipe
+from models.transforms.base import Disturbed, Transform
+from models.transforms.shifts import StepFunction, StoredScale, by_group
+
+LIKELY, SHORTEST, LONGEST = range(3)
+
+
+class Shocks(Transform):
+    kind: Literal["shocks"] = "shocks"
+    scale: StoredScale
+    gaps: StepFunction
+    """What is taken out of the history's rows."""
+    end: Array
+    """By group number, as are the rest: the time of the series' last row."""
+    open_gap: Array
+    """The gap in that row, where a shock is unsettled."""
+    half_lives: Array
+    """(groups, 3) of that gap, in steps: the likely one, the shortest and the longest."""
+    is_removed: Array
+    """1 where that gap is out of the history, so that the forecast has to put it back."""
+    found: list[Episode]
+    """By row of the history. No prediction reads them."""
+
+    removes_settled: ClassVar[bool] = True
+
+    @classmethod
+    def removes(cls, episode: Episode) -> bool:
+        """Whether an unsettled shock leaves the history."""
+        return True
+
+    @classmethod
+    def fit(cls, history: Panel, recipe: Recipe) -> "Shocks | None":
+        # Near a ceiling the odds leap at an ordinary rise.
+        plainly = history.target / (1 + np.abs(history.target / recipe.ceiling)) if recipe.ceiling else None
+        if history.timeline is None or not (episodes := find_episodes(history, plainly)).found:
+            return None
+        gaps = episodes.gaps if cls.removes_settled else np.zeros(len(history))
+        open_gap, is_removed = np.zeros((2, len(history.group_labels) + 1))
+        half_lives = np.full((len(open_gap), 3), FOR_EVER)
+        for episode in episodes.found:
+            if episode.half_lives:
+                group, rows = history.group[episode.first], slice(episode.first, episode.last + 1)
+                open_gap[group], half_lives[group] = episode.lasting, episode.half_lives
+                if cls.removes(episode):
+                    gaps[rows], is_removed[group] = episodes.gaps[rows], 1
+                elif episode.kind == "outlier":
+                    half_lives[group, LIKELY] = FOR_EVER  # the method goes on from the row as it stands
+        return Shocks(
+            scale=StoredScale.of(history, episodes.scale),
+            gaps=StepFunction.through(history, gaps),
+            end=by_group(history, history.time[history.last_rows]),
+            open_gap=open_gap,
+            half_lives=half_lives,
+            is_removed=is_removed,
+            found=episodes.found,
+        )
+
+    def remove(self, history: Panel) -> Panel:
+        gaps = self.gaps.at(history.group, history.time)
+        return replace(history, target=self.scale.taken_off(history.target, history.group, gaps))
+
+    def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
+        group = paths.group[:, None]
+        gaps = self.is_removed[group] * self._left(group, paths.time, LIKELY)
+        if (is_past := paths.time < self.end[group] + SLACK).any():
+            gaps = np.where(is_past, self.gaps.at(group, paths.time), gaps)
+        return forecast.revised("shocks", self.scale.added(forecast.value, group, gaps))
+
+    def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
+        """To hold the intervals of both outcomes: that the gap closes, and that it stays."""
+        if not self.open_gap[paths.group].any():
+            return interval
+        group = paths.group[:, None]
+        likely, first, second = (self._left(group, paths.time, outcome) for outcome in (LIKELY, SHORTEST, LONGEST))
+        return interval._replace(
+            lower=self.scale.added(interval.lower, group, np.minimum(first, second) - likely),
+            upper=self.scale.added(interval.upper, group, np.maximum(first, second) - likely),
+        )
+
+    def disturbed(self, history: Panel) -> Disturbed:
+        passing, lasting = np.zeros((2, len(history)), dtype=bool)
+        for episode in self.found:
+            passing[episode.first : episode.last + 1] = True
+            lasting[episode.first] = bool(episode.lasting)
+        return Disturbed(passing, lasting)
+
+    def _left(self, group: Ints, time: Floats, outcome: int) -> Floats:
+        elapsed = np.maximum(time - self.end[group], 0)
+        return np.asarray(self.open_gap[group] * 0.5 ** (elapsed / np.abs(self.half_lives[group, outcome])))
+
+
+class SuspectLastRows(Shocks):
+    """For a method that has learnt how collapses and steps go on, and must see them."""
+
+    removes_settled = False
+
+    @classmethod
+    def removes(cls, episode: Episode) -> bool:
+        return episode.kind == "outlier"
+
+
+class WatchedShocks(SuspectLastRows):
+    """For a method that is defined by the rows as they stand. It only lists the shocks, and widens the interval."""
+
+    @classmethod
+    def removes(cls, episode: Episode) -> bool:
+        return False
