@@ -32,7 +32,7 @@ _OWN: dict[str, dict[int, str]] = {
         422: "missing_column unknown_column missing_value not_a_number unknown_group bad_time horizon_too_far "
         "too_many_rows"
     },
-    **{name: _MODEL | {422: _FORECASTING} for name in ("forecast_scenarios", "chart_forecast")},
+    "forecast_scenarios": _MODEL | {422: _FORECASTING},
     "adjust_a_fare": _MODEL | {422: "index_mismatch granted_above_allowed granted_below_floor fare_not_positive"},
     "ready": {503: "not_ready"},
 }  # fmt: skip

@@ -78,7 +78,6 @@ BODIES: dict[str, dict[str, Any]] = {
         },
         "Projected drivers": {"model": _MODEL, "until": 2030},
     },
-    "chart_forecast": {"Projected drivers": {"model": _MODEL, "until": 2030}},
     "adjust_a_fare": {
         "A change under the trigger is carried forward": {
             "rule": {"weights": {"cpi": 0.5, "wage": 0.5}, "constant_pct": -0.8, "trigger_pct": 1.5},

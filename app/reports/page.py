@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from app.reports import formatting
 from app.reports.charts.canvas import Chart
 from app.reports.charts.fluid import to_markup
+from app.reports.charts.history import columns_for
 from app.services.provenance import SYNTHETIC
 
 
@@ -42,5 +43,5 @@ def _environment() -> Environment:
         with_code=_with_code,
         json=lambda value: json.dumps(value, ensure_ascii=False),
     )
-    environment.globals.update(MISSING=formatting.MISSING, SYNTHETIC=SYNTHETIC)
+    environment.globals.update(MISSING=formatting.MISSING, SYNTHETIC=SYNTHETIC, columns_for=columns_for)
     return environment

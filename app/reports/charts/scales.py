@@ -2,6 +2,7 @@
 
 import calendar
 import math
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -16,6 +17,7 @@ from models.core.schema import Floats, Ints
 from models.core.table import Cell
 
 LOG_RATIO = 40
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d)|-Q(\d)|/\d\d)")
 _MULTIPLES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
@@ -61,8 +63,8 @@ def amount_axis(axis: Axis, *, ticks: int = 5, logs: bool = False, percent: bool
 
 
 def positions(times: Sequence[Cell]) -> Floats:
-    """Years and round numbers as they are, and dates as years with a fraction."""
-    return floats([_year_of(date.fromisoformat(time)) if isinstance(time, str) else time for time in times])
+    """Years and round numbers as they are, and the starts of dates and periods as years with a fraction."""
+    return floats([_year_of(time) if isinstance(time, str) else time for time in times])
 
 
 def time_axis(axes: Axes, times: Sequence[Cell], width: float) -> None:
@@ -77,5 +79,10 @@ def time_axis(axes: Axes, times: Sequence[Cell], width: float) -> None:
     axes.set_xticks(positions(shown), [day[:7] if monthly else day for day in shown])
 
 
-def _year_of(day: date) -> float:
+def _year_of(time: str) -> float:
+    """Of a date, or of a sum's period: 2026-01, 2026-Q1 or 2026/27."""
+    if period := _PERIOD.fullmatch(time):
+        year, month, quarter = period.groups()
+        return int(year) + (int(month or 1) - 1) / 12 + (int(quarter or 1) - 1) / 4
+    day = date.fromisoformat(time)
     return day.year + (day.timetuple().tm_yday - 1) / (365 + calendar.isleap(day.year))

@@ -1,48 +1,61 @@
 """A forecast's scenarios: their paths after the history, their totals and the gaps between them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from app.reports.charts.canvas import GREY, INK, PAGE_WIDTH, PALETTE, Chart, Key, finish
+from app.reports.charts.canvas import GREY, INK, PAGE_WIDTH, PALETTE, Chart, Key, finish, new_axes
 from app.reports.charts.history import columns_for, draw_history, panel_axes
 from app.reports.charts.scales import amount_axis, floats, positions, time_axis
-from app.reports.formatting import fit_label, percent
+from app.reports.forecast.data import ForecastData, Subject, split_by_group
+from app.reports.formatting import fit_label
 from app.reports.grids import Estimate
-from app.reports.series import Line, by_group, largest_series, recent_history
-from app.services.provenance import provenance_of, with_unit
-from models.serving.outlook import Forecast, ForecastRow
-from models.stored.model import Model
+from app.reports.series import Line
 
 MOST_SCENARIOS = 12
 MOST_BANDS = 4  # more than these hide each other
 SHADE = "#f1f4f8"
 
 
-def scenario_charts(model: Model, forecast: Forecast) -> list[Chart]:
-    """One for each of the largest series. Lay them out in `columns_for(len(charts))`."""
-    scenarios = {name: by_group(rows) for name, rows in list(forecast.scenarios.items())[:MOST_SCENARIOS]}
-    numbers = {label: number for number, label in enumerate(model.group_labels)}
-    shown = largest_series(model, (numbers[label] for label in next(iter(scenarios.values()))))
-    target, columns = with_unit(model.card.target, provenance_of(model.card.data_sha256)), columns_for(len(shown))
-    charts = []
-    for series in shown:
-        group, axes = model.group_labels[series], panel_axes(columns)
-        paths = [each[group] for each in scenarios.values()]
-        draw_paths(axes, history_before(model, series, paths), paths, columns)
-        title = target if group is None else fit_label(group, 60) + (f": {target}" if columns == 1 else "")
-        charts.append(finish(axes, title, [Key("actual", INK), *scenario_keys(forecast)]))
+def path_charts(data: ForecastData, subjects: Sequence[Subject]) -> list[Chart]:
+    colours, columns, charts = _colours(data), columns_for(len(subjects)), []
+    for subject in subjects:
+        axes = panel_axes(columns)
+        draw_paths(axes, subject.recent_history, [subject.scenarios[name] for name in colours], columns)
+        charts.append(finish(axes, _title(data, subject, columns), [Key("actual", INK), *_keys(data, colours)]))
     return charts
 
 
-def scenario_keys(forecast: Forecast) -> list[Key]:
-    keys = [Key(name, colour) for name, colour in zip(forecast.scenarios, PALETTE[:MOST_SCENARIOS], strict=False)]
-    return keys + [Key(f"{percent(forecast.level)} interval", GREY, "dashed")] * (len(keys) <= MOST_BANDS)
+def difference_charts(data: ForecastData, subjects: Sequence[Subject]) -> list[Chart]:
+    """Each scenario's gap to the one that the request names, in the colour of its path."""
+    colours = {name: colour for name, colour in _colours(data).items() if name in data.differences}
+    if not colours:
+        return []
+    groups = {subject.name: group for group, subject in data.series.items()}
+    gaps, columns, charts = split_by_group(data.differences), columns_for(len(subjects)), []
+    for subject in subjects:
+        own = gaps[None if subject.scenarios is data.totals else groups[subject.name]]
+        axes = new_axes(columns, 170)
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        draw_paths(axes, None, [own[name] for name in colours], columns, list(colours.values()), ticks=4)
+        title = f"{fit_label(subject.name, 60)}: difference from “{fit_label(data.outlook.against, 40)}”"
+        charts.append(finish(axes, title, _keys(data, colours)))
+    return charts
 
 
-def history_before(model: Model, series: int, paths: Sequence[Sequence[ForecastRow]]) -> Line:
-    """Enough rows to judge the paths by, and not so many that they are squeezed into a corner."""
-    return recent_history(model, series, max(40, 3 * len(paths[0])))
+def _colours(data: ForecastData) -> dict[str, str]:
+    return dict(zip(data.forecast.scenarios, PALETTE[:MOST_SCENARIOS], strict=False))
+
+
+def _keys(data: ForecastData, colours: Mapping[str, str]) -> list[Key]:
+    keys = [Key(name, colour) for name, colour in colours.items()]
+    return keys + [Key(data.interval, GREY, "dashed")] * (len(keys) <= MOST_BANDS)
+
+
+def _title(data: ForecastData, subject: Subject, columns: int) -> str:
+    if not data.model.card.group:
+        return data.target
+    return fit_label(subject.name, 60) + (f": {data.target}" if columns == 1 else "")
 
 
 def draw_paths(
@@ -51,6 +64,7 @@ def draw_paths(
     paths: Sequence[Sequence[Estimate]],
     columns: int = 1,
     colours: Sequence[str] = PALETTE,
+    ticks: int = 7,
 ) -> None:
     """Each path with its interval. They start from the history's last value, where there is one."""
     weight, before = 1 if columns < 3 else 0.75, history or Line(time=[], value=[])
@@ -66,4 +80,4 @@ def draw_paths(
     if history:
         draw_history(axes, history, weight)
     time_axis(axes, before.time + times, PAGE_WIDTH / columns)
-    amount_axis(axes.yaxis, ticks=7 if columns < 4 else 3)
+    amount_axis(axes.yaxis, ticks=ticks if columns < 4 else 3)

@@ -1,10 +1,7 @@
 """A forecast as one page: where each scenario ends, what it assumes, and its numbers."""
 
-from dataclasses import replace
-
 from app.reports.charts.canvas import drawing
-from app.reports.charts.history import columns_for
-from app.reports.charts.scenarios import scenario_charts
+from app.reports.charts.scenarios import difference_charts, path_charts
 from app.reports.forecast.assumptions import about_the_model, assumptions_of, request_of
 from app.reports.forecast.data import ForecastData, Scenarios, split_by_group
 from app.reports.forecast.summary import endings_of, headline_of
@@ -15,9 +12,8 @@ from app.reports.verdict import Verdict
 
 def render_forecast_page(data: ForecastData) -> str:
     with drawing():
-        charts = scenario_charts(data.model, data.forecast)
-        if not data.model.card.group:
-            charts = [replace(charts[0], title=data.target)]
+        # A total leads alone, and its parts go beside their numbers.
+        leading, parts = (data.subjects[:1], data.subjects[1:]) if data.totals else (data.subjects, [])
         return render_page(
             "forecast.html",
             data=data,
@@ -26,8 +22,9 @@ def render_forecast_page(data: ForecastData) -> str:
             verdict=Verdict(headline=headline_of(data), findings=about_the_model(data)),
             warnings=[*data.forecast.warnings, *data.model_warnings],
             endings=endings_of(data),
-            charts=charts,
-            columns=columns_for(len(charts)),
+            charts=path_charts(data, leading),
+            gap_charts=difference_charts(data, leading),
+            part_charts=path_charts(data, parts),
             assumptions=list(assumptions_of(data)),
             totals=_grids(data.totals, grouped=False),
             numbers=_grids(data.forecast.scenarios, grouped=len(data.series) > 1),

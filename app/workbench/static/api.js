@@ -43,13 +43,13 @@ export const get = async (where, query, options) => (await send("GET", where, { 
 export const post = async (where, json, options) => (await send("POST", where, { json, ...options })).json();
 export const text = async (method, where, options) => (await send(method, where, options)).text();
 
-/** Save a reply under the name that the service gives it, or else under `name`. */
-export async function download(method, where, options, name) {
+/** Save a reply under the name that the service gives it. */
+export async function download(method, where, options) {
   const reply = await send(method, where, options);
   const disposition = reply.headers.get("Content-Disposition") ?? "";
   const encoded = disposition.match(/filename\*=UTF-8''([^;]+)/i)?.[1];
-  const given = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="([^"]+)"/)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="([^"]+)"/)?.[1];
   const href = URL.createObjectURL(await reply.blob());
-  h("a", { href, download: given ?? name }).click();
+  h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -36,7 +36,10 @@ def test_an_example_becomes_a_result_by_keyboard_alone(page, service):
     for fold in page.locator("summary").all():
         fold.click()
     assert_fits(page)
-    assert saved(page, "Download the report") == ("cars from china-cars-report.html", service.http.get(report).content)
+    assert saved(page, "Download the report") == (
+        "cars-from-china-cars-v1-report.html",
+        service.http.get(report).content,
+    )
 
     follow(page, "Open the report")
     page.wait_for_url(f"**{report}")

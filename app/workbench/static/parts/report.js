@@ -5,24 +5,28 @@ import { h, rendered } from "../dom.js";
 import { fold } from "./fold.js";
 import { actionButton } from "./problems.js";
 
-/** Its headline, its findings, its first section's charts and the rest of that section, then its other sections, folded. */
-export async function reportParts(where, signal) {
-  const page = rendered(await text("GET", where, { query: { format: "html" }, signal }));
+const AS_PAGE = { format: "html" };
+
+/** Its headline and findings, its first section's charts and the figures after them, and its other sections, folded. */
+export async function reportParts(where, signal, json) {
+  const page = rendered(await text(json ? "POST" : "GET", where, { query: AS_PAGE, json, signal }));
   const findings = page.querySelector("main > dl");
   findings?.remove();
+  const warnings = page.querySelector("dt.warning + dd");
   const [lead, ...others] = sections(page.querySelector("main"));
   const afterCharts = lead.content.findLastIndex((each) => each.matches("figure, :has(figure)")) + 1;
   return {
     headline: [...page.querySelectorAll("header :is(.synthetic, .headline)")],
     findings,
+    warnings: warnings && h("div.warnings", {}, [...warnings.cloneNode(true).childNodes]),
     charts: lead.content.slice(0, afterCharts),
     figures: lead.content.slice(afterCharts),
     folds: h("div.folds", {}, others.map(({ title, content }) => fold(title, content))),
   };
 }
 
-export function reportButtons(where, name) {
-  const save = () => download("GET", where, { query: { format: "html" } }, `${name}-report.html`);
+export function reportButtons(where) {
+  const save = () => download("GET", where, { query: AS_PAGE });
   return [h("a.button", { href: url(where) }, "Open the report"), actionButton("Download the report", save)];
 }
 

@@ -65,7 +65,7 @@ function progress(job, signal) {
 async function ranking(job, signal) {
   const where = path`/jobs/${job.id}/report`;
   const { headline, charts, figures, findings, folds } = await reportParts(where, signal);
-  const actions = h("div.actions", {}, reportButtons(where, job.name ?? job.id), backToForm(job, "Back to the table"));
+  const actions = h("div.actions", {}, reportButtons(where), backToForm(job, "Back to the table"));
   return [headline, charts, findings, figures, actions, folds];
 }
 

@@ -38,7 +38,7 @@ async function resultTab(model, signal) {
   const where = path`/models/${model.id}/report`;
   const { headline, charts, findings, figures, folds } = await reportParts(where, signal);
   const next = model.time && h("a.button.primary", { href: path`#/models/${model.id}/scenarios` }, "Try scenarios");
-  const actions = h("div.actions", {}, next, reportButtons(where, modelName(model)), backToForm(model, "Change the choices"));
+  const actions = h("div.actions", {}, next, reportButtons(where), backToForm(model, "Change the choices"));
   if (figures.length) folds.prepend(fold("The figures behind the chart", figures));
   return [headline, charts, findings, actions, folds];
 }

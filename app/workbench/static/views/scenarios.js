@@ -1,62 +1,95 @@
-// Scenarios side by side. Each edit asks for the forecast again, and the address holds the request.
+// Scenarios side by side. Each edit asks for the scenario report again, and the address holds the request.
 
 import { remember, remembered } from "../address.js";
-import { download, post, text } from "../api.js";
-import { fill, h, rendered } from "../dom.js";
-import { byName, choiceField, listField, mistake, readAll, timeField } from "../parts/fields.js";
+import { download, post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { byName, choiceField, listField, mistake, readAll, textField, timeField } from "../parts/fields.js";
+import { fold } from "../parts/fold.js";
 import { oneAtATime } from "../parts/live.js";
 import { actionButton, attempt } from "../parts/problems.js";
-import { table } from "../parts/table.js";
-import { modelName, number, percent, range, warnings } from "../parts/words.js";
+import { reportParts } from "../parts/report.js";
 import { scenarioCard } from "./scenario-editor.js";
 
 const FEWEST_STEPS = 5;
-const DOWNLOADS = { svg: "Picture", csv: "CSV" };
+const MOST_PANELS = 6; // more would make every edit wait, so one series is shown at first
+const DOWNLOADS = { xlsx: "Workbook", png: "Picture", html: "Report", csv: "CSV" };
+const PERIODS = [[undefined, "As in the table"], ["month", "Months"], ["quarter", "Quarters"], ["year", "Years"]];
+const EACH = {};
+const TOTAL = { totals: true };
 
 /** By model, so that a look at another tab loses nothing. */
 const lastRequests = new Map();
 
 export async function scenariosTab(model, signal) {
   const given = remembered() ?? lastRequests.get(model.id) ?? {};
-  const rounds = Math.max(FEWEST_STEPS, ...model.evaluations.at(-1).by_horizon.map(({ horizon }) => horizon));
-  const first = Object.values((await post("/forecast", { model: model.id, rounds }, { signal })).scenarios)[0];
-  const groups = [...new Set(first.map((row) => row.group))];
-  const drivers = [...new Set([...model.impacts.map(({ driver }) => driver), ...model.features])].filter((each) => model.features.includes(each));
+  const outline = await outlineOf(model, signal);
+  const { element, read } = editor(model, outline, given);
+  const [results, details] = [h("div"), h("div")];
 
-  const until = timeField("Until", { name: "until", value: given.until ?? first.at(-1).time, codes: ["until_in_history", "horizon_too_far"] });
-  const group = choiceField("Show", groups, { value: given.groups?.[0] });
-  const fresh = (at) => [`Scenario ${at + 1}`, drivers.length ? { [drivers[0]]: {} } : {}];
-  const scenarios = listField("scenario", Object.entries(given.scenarios ?? { "Recent trends": {} }), (each, at) => scenarioCard(each ?? fresh(at), drivers, until.read), {
-    name: "scenarios",
-    hint: drivers.length > 0 && "A driver with no plan follows its recent trend.",
+  const draw = oneAtATime(async () => {
+    const refused = await attempt(element, async () => {
+      const request = read();
+      remember(request);
+      lastRequests.set(model.id, request);
+      const { headline, charts, figures, warnings, folds } = await reportParts("/forecast", signal, { ...request, model: model.id });
+      const opened = [...details.querySelectorAll("[open] > summary")].map((each) => each.textContent);
+      for (const each of folds.children) each.open = opened.includes(each.firstChild.textContent);
+      fill(results, headline, charts, figures, warnings);
+      fill(details, folds);
+    });
+    for (const each of [results, details]) each.classList.toggle("stale", Boolean(refused));
   });
-  const editor = h("form.editor", { onsubmit: (event) => event.preventDefault() }, h("div.fields", {}, until, groups.length > 1 && group), scenarios);
-  const results = h("div");
+  element.oninput = draw;
+  await draw();
+
+  const save = (format) => download("POST", "/forecast", { json: { ...read(), model: model.id, format } });
+  const downloads = Object.entries(DOWNLOADS).map(([format, label]) => actionButton(label, () => save(format)));
+  const actions = h("div.actions", {}, h("span.about", {}, "Download"), downloads);
+  return h("div.split", {}, element, h("div", {}, results, actions, details));
+}
+
+/** The model's series, and the time that its backtest reaches, from a forecast with no plans. */
+export async function outlineOf(model, signal) {
+  const rounds = Math.max(FEWEST_STEPS, ...model.evaluations.at(-1).by_horizon.map(({ horizon }) => horizon));
+  const [rows] = Object.values((await post("/forecast", { model: model.id, rounds }, { signal })).scenarios);
+  const end = rows.reduce((latest, { time }) => (time > latest ? time : latest), rows[0].time);
+  return { groups: [...new Set(rows.map(({ group }) => group))], end };
+}
+
+function editor(model, { groups, end }, given) {
+  const byImpact = model.impacts.map(({ driver }) => driver).filter((each) => model.features.includes(each));
+  const drivers = [...new Set([...byImpact, ...model.features])];
+  const until = timeField("Until", { name: "until", value: given.until ?? end, codes: ["until_in_history", "horizon_too_far"] });
+  const shown = shownField(groups, given);
+  const periods = typeof end === "string" && choiceField("Sum to", PERIODS, { name: "sum_by", value: given.sum_by });
+  const captions = [
+    textField("Title", { name: "title", value: given.title }),
+    textField(`Unit of ${model.target}`, { name: "units", value: given.units }),
+  ];
+
+  const fresh = (at) => [`Scenario ${at + 1}`, drivers.length ? { [drivers[0]]: {} } : {}];
+  const card = (each, at) => scenarioCard(each ?? fresh(at), drivers, until.read);
+  const scenarios = listField("scenario", Object.entries(given.scenarios ?? { "Recent trends": {} }), card, {
+    name: "scenarios",
+    hint: "The others are set against the first. A driver with no plan follows its recent trend.",
+  });
 
   function read() {
     if (until.read() === undefined) throw mistake(until, "Type the last year or date to forecast.");
-    return { ...readAll([until]), scenarios: byName(scenarios), groups: groups.length > 1 ? [group.read()] : undefined };
+    const plans = scenarios.read();
+    const against = plans.length > 1 ? plans[0][0] : undefined;
+    return { ...readAll([until, periods, ...captions].filter(Boolean)), ...shown?.read(), scenarios: byName(scenarios, plans), against };
   }
 
-  const draw = oneAtATime(async () => {
-    const refused = await attempt(editor, async () => {
-      const json = { model: model.id, ...read() };
-      remember(read());
-      lastRequests.set(model.id, read());
-      const [forecast, charts] = await Promise.all([post("/forecast", json, { signal }), text("POST", "/charts/forecast", { json, signal })]);
-      fill(results, [...rendered(charts).children], endings(forecast), warnings(forecast.warnings));
-    });
-    results.classList.toggle("stale", Boolean(refused));
-  });
-  editor.oninput = draw;
-  await draw();
-
-  const save = (format) => download("POST", "/forecast", { json: { model: model.id, ...read(), format } }, `${modelName(model)}.${format}`);
-  const downloads = Object.entries(DOWNLOADS).map(([format, label]) => actionButton(label, () => save(format)));
-  return h("div.split", {}, editor, h("div", {}, results, h("div.actions", {}, h("span.about", {}, "Download"), downloads)));
+  const content = [h("div.fields", {}, until, shown, periods), scenarios, h("div.folds", {}, fold("Title and unit", captions))];
+  return { element: h("form.editor", { onsubmit: (event) => event.preventDefault() }, content), read };
 }
 
-function endings({ scenarios, level }) {
-  const ends = Object.entries(scenarios).map(([name, rows]) => ({ name, ...rows.at(-1) }));
-  return table(ends, [["Scenario", (end) => end.name], [`In ${ends[0].time}`, (end) => number(end.value)], [`${percent(level)} interval`, range]], { label: "Where each scenario ends" });
+/** Each choice is the part of the request that it stands for. */
+function shownField(groups, given) {
+  if (groups.length < 2) return undefined;
+  const singles = groups.map((group) => [{ groups: [group] }, group]);
+  const single = singles.find(([, group]) => group === given.groups?.[0])?.[0];
+  const usual = groups.length > MOST_PANELS && !given.until ? singles[0][0] : EACH;
+  return choiceField("Show", [[EACH, "Each series"], [TOTAL, "Their total"], ...singles], { value: given.totals ? TOTAL : (single ?? usual) });
 }
