@@ -9,12 +9,14 @@ from app.reports.charts.canvas import PALETTE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart
 from app.reports.charts.errors import bland_altman_charts, parity_chart
+from app.reports.charts.fits import subset_charts
 from app.reports.charts.standings import prediction_chart, spread_chart
 from app.reports.comparison_verdict import judge_ranking
 from app.reports.page import render_page
 from app.reports.verdict import Verdict
 from app.services.provenance import provenance_of
 from models.jobs.comparing.comparison_result import Comparison, DriverVote, Ranking, Standing
+from models.jobs.presets import PRESETS
 
 MOST_LINES = 6
 MOST_PANELS = 6
@@ -33,6 +35,8 @@ class _Section:
     voters: list[Standing]
     votes: dict[str, list[DriverVote]]
     """By driver, from each of the first few `voters`."""
+    sizes: list[Standing]
+    """From the smallest hidden layer up, where the candidates differ in nothing else."""
 
 
 def render_comparison_report(comparison: Comparison, caption: Caption = NO_CAPTION) -> str:
@@ -44,6 +48,7 @@ def render_comparison_report(comparison: Comparison, caption: Caption = NO_CAPTI
     agreeing = [(each.label, each.predicted, each.agreement) for each in comparison.candidates if each.agreement]
     agreeing = agreeing[:MOST_PANELS]
     columns = 2 if len(agreeing) in (1, 2, 4) else 3
+    fitting = _fitting(comparison)
     with drawing():
         main, *studies = map(_section, (comparison, *comparison.studies))
         return render_page(
@@ -63,6 +68,8 @@ def render_comparison_report(comparison: Comparison, caption: Caption = NO_CAPTI
             convergence=convergence_charts(
                 [Convergence(key, each.search_curve, each.evaluations, each.training_curve) for each, key in coloured]
             ),
+            fitting=fitting,
+            fit_charts=subset_charts(fitting[0].training_fit) if fitting else [],
             columns=columns,
             panels=bland_altman_charts(comparison.rows, agreeing, columns),
             heat_map=correlation_chart(comparison.correlations),
@@ -77,7 +84,20 @@ def _section(ranking: Ranking) -> _Section:
         for vote in voter.drivers:
             votes.setdefault(vote.driver, []).append(vote)
     leading = sorted(votes.items(), key=lambda item: -sum(vote.share for vote in item[1]))[:MOST_DRIVERS]
-    return _Section(ranking, judge_ranking(ranking), spread_chart(ranking), voters, dict(leading))
+    return _Section(ranking, judge_ranking(ranking), spread_chart(ranking), voters, dict(leading), _sizes(ranking))
+
+
+def _sizes(ranking: Ranking) -> list[Standing]:
+    others = [{**each.settings, "network.hidden": None} for each in ranking.candidates]
+    is_sweep = len({each.hidden for each in ranking.candidates}) == others.count(others[0]) == len(others) > 1
+    return sorted(ranking.candidates, key=lambda each: each.hidden or 0) if is_sweep else []
+
+
+def _fitting(comparison: Comparison) -> list[Standing]:
+    """Those that have a training fit, led by the paper's own method."""
+    preset = next((each for name, each in PRESETS.items() if name == comparison.spec.get("preset")), None)
+    fitting = (each for each in comparison.candidates if each.training_fit)
+    return sorted(fitting, key=lambda each: preset is None or each.method != preset.method)
 
 
 def _is_one_line(comparison: Comparison) -> bool:

@@ -41,7 +41,8 @@ def _headline(ranking: Ranking, best: float) -> str:
     if lead is None:
         return f"{label} scored {score}, with no other candidate to set against it."
     if is_tie(best, best + lead.margin):
-        return f"{label} and {_name(lead.runner_up)} tie for first place, at {score}."
+        tied = [each.label for each in ranking.candidates[2:] if each.rank == 1]
+        return f"{joined(map(_name, [lead.leader, lead.runner_up, *tied]))} tie for first place, at {score}."
     if lead.noise is None:
         return f"{label} ranks first, at {score}, but the test is too small to tell its lead from noise."
     if lead.exceeds_noise:

@@ -77,7 +77,7 @@ PRESETS: dict[PresetName, Preset] = {
             *("miv-linear", "miv-bp", "miv-ga-bp", "miv-pso-bp", "miv-svr", "miv-ssa-bp"),
         ),
         studies=(
-            _hidden_sizes("bp"),
+            _hidden_sizes("ssa-bp"),
             Study(
                 "MIV threshold",
                 [

@@ -30,19 +30,23 @@ class Trained:
     stop_reason: StopReason
 
 
+def withheld_rows(training_set: TrainingSet, validation: str) -> tuple[Ints, Ints]:
+    """The rows for validation, and those that MATLAB withholds for a test on which nothing depends."""
+    rows = len(training_set.target)
+    count = 0 if validation == "none" else int(VALIDATION_SHARE * rows + 0.5)
+    if validation == "latest":
+        return np.arange(rows - count, rows), np.arange(0)
+    drawn = training_set.generator(Purpose.VALIDATION).permutation(rows)
+    return drawn[:count], drawn[count : 2 * count]
+
+
 def split_rows(training_sets: Sequence[TrainingSet], row_weights: Floats, validation: str) -> tuple[Floats, Floats]:
     """Divide the rows' weights between training and validation."""
     training, checking = row_weights.copy(), np.zeros_like(row_weights)
     for run, training_set in enumerate(training_sets if validation != "none" else ()):
-        rows = len(training_set.target)
-        count = int(VALIDATION_SHARE * rows + 0.5)
-        if validation == "latest":
-            withheld = np.arange(rows - count, rows)
-        else:
-            # MATLAB withholds as many again for a test, on which nothing depends.
-            withheld = training_set.generator(Purpose.VALIDATION).permutation(rows)[: 2 * count]
-        checking[run, withheld[:count]] = row_weights[run, withheld[:count]]
-        training[run, withheld] = 0
+        checked, tested = withheld_rows(training_set, validation)
+        checking[run, checked] = row_weights[run, checked]
+        training[run, checked] = training[run, tested] = 0
     return training, checking
 
 

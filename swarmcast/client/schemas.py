@@ -129,6 +129,31 @@ class DriverVote(Reply):
     kept_share: float
 
 
+class FoldScore(Reply):
+    n: int
+    mape: float | None
+    rmse: float | None
+
+
+class Metrics(Reply):
+    n: int
+    mse: float | None = None
+    rmse: float | None = None
+    mae: float | None = None
+    mape: float | None = None
+    r2: float | None = None
+    pearson_r2: float | None = None
+    undefined: dict[str, str]
+
+
+class SubsetFit(Reply):
+    name: str
+    r: float | None
+    metrics: Metrics
+    actual: list[float]
+    fitted: list[float]
+
+
 class Standing(Reply):
     rank: int
     label: str
@@ -147,6 +172,8 @@ class Standing(Reply):
     search_curve: list[float] | None
     training_curve: list[float] | None
     drivers: list[DriverVote]
+    by_fold: list[FoldScore] = []
+    training_fit: list[SubsetFit] = []
 
 
 class Margin(Reply):
@@ -155,17 +182,6 @@ class Margin(Reply):
     margin: float
     noise: float | None
     exceeds_noise: bool
-
-
-class Metrics(Reply):
-    n: int
-    mse: float | None = None
-    rmse: float | None = None
-    mae: float | None = None
-    mape: float | None = None
-    r2: float | None = None
-    pearson_r2: float | None = None
-    undefined: dict[str, str]
 
 
 class ScoredRow(Reply):

@@ -16,6 +16,7 @@ from models.evaluation.scores import finite_or_none
 from models.jobs.comparing.comparison_result import Comparison
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
 from models.jobs.comparing.ranking import Repeat, rank
+from models.jobs.comparing.training_fit import training_fit
 from models.jobs.plan import TrainingPlan
 from models.jobs.training import VERSION, correlations_of, repeatable_spec
 from models.jobs.workload import fit_seconds
@@ -130,6 +131,7 @@ def _run_batch(
                 training_curve=trace.training_curve[: CURVE_EPOCHS + 1] if trace else None,
                 hidden=[fit.hidden for fit in fits if fit.hidden is not None],
                 impacts=np.array([fit.screening.mean(axis=0) for fit in fits if fit.screening is not None]),
+                training_fit=training_fit(fits[-1], runs[first + splits - 1].seed),
             )
         )
     return repeats

@@ -1,6 +1,6 @@
 """What a comparison reports."""
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from models.core.errors import Notice
 from models.core.schema import Frozen
@@ -32,8 +32,29 @@ class DriverVote(Frozen):
     """The share of fits whose screening kept it."""
 
 
+class FoldScore(Frozen):
+    """Medians over the seeds."""
+
+    n: int
+    mape: float | None
+    rmse: float | None
+
+
+class SubsetFit(Frozen):
+    """A network's fit to some of the rows that its trainer was given."""
+
+    name: str
+    """`training`, `validation`, `test` or `all`."""
+    r: float | None
+    """The correlation of fitted and actual values."""
+    metrics: Metrics
+    actual: list[float]
+    fitted: list[float]
+
+
 class Standing(Frozen):
     rank: int
+    """Equal scores share one."""
     label: str
     method: MethodName
     settings: dict[str, JsonValue]
@@ -60,6 +81,10 @@ class Standing(Frozen):
     training_curve: list[float] | None
     drivers: list[DriverVote]
     """For methods that screen."""
+    by_fold: list[FoldScore] = Field(default=[])
+    """In a cross-validation."""
+    training_fit: list[SubsetFit] = Field(default=[])
+    """For a network that follows a paper: that of its median seed, on the last split."""
 
 
 class Margin(Frozen):

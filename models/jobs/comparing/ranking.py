@@ -3,14 +3,16 @@
 from collections import Counter
 
 import numpy as np
+from pydantic import Field
 
 from models.core.progress import no_progress
 from models.core.schema import Array, Floats, Frozen, Ints
 from models.evaluation.agreement import bland_altman
 from models.evaluation.backtest import Backtest, predict_baselines
+from models.evaluation.baseline_checks import is_tie
 from models.evaluation.metrics import METRIC_NAMES, Metrics, measure, ranking_metric
 from models.evaluation.scores import finite_or_none, shown_rows
-from models.jobs.comparing.comparison_result import DriverVote, Margin, Ranking, Spread, Standing
+from models.jobs.comparing.comparison_result import DriverVote, FoldScore, Margin, Ranking, Spread, Standing, SubsetFit
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
 from models.jobs.recipes import settings_in_force
 from models.methods.registry import method_of
@@ -31,6 +33,7 @@ class Repeat(Frozen):
     training_curve: Array | None
     hidden: list[int]
     impacts: Array
+    training_fit: list[SubsetFit] = Field(default=[])
 
 
 @np.errstate(all="ignore")
@@ -47,7 +50,7 @@ def rank(comparison: ComparisonPlan, backtest: Backtest, repeats: list[list[Repe
     if len(order) > 1 and np.isfinite(medians[order[1]]):
         first, second = order[:2]
         noise = _noise(backtest, metric, [(standings[at], predicted[at], medians[at]) for at in (first, second)])
-        margin = medians[second] - medians[first]
+        margin = 0.0 if is_tie(medians[first], medians[second]) else medians[second] - medians[first]
         lead = Margin(
             leader=standings[first].label,
             runner_up=standings[second].label,
@@ -61,11 +64,16 @@ def rank(comparison: ComparisonPlan, backtest: Backtest, repeats: list[list[Repe
         scheme=backtest.scheme.name,
         description=backtest.scheme.description,
         metric=metric,
-        candidates=[standings[at].model_copy(update={"rank": place}) for place, at in enumerate(order, 1)],
+        candidates=[standings[at].model_copy(update={"rank": _place(medians[at], medians)}) for at in order],
         lead=lead,
         baselines={name: measure(backtest.actual, predictions.true_drivers) for name, predictions in baselines.items()},
         rows=rows,
     )
+
+
+def _place(score: float, scores: list[float]) -> int:
+    """As in sport: after two who share first place comes third."""
+    return 1 + sum(other < score and not is_tie(other, score) for other in scores)
 
 
 def _stand(
@@ -75,6 +83,8 @@ def _stand(
     scores = [getattr(each, metric) for each in measured]
     finite = predicted[np.isfinite(predicted).all(axis=1)]
     typical = np.median(finite, axis=0) if len(finite) else predicted[0]
+    scored = [repeat for repeat, score in zip(repeats, scores, strict=True) if score is not None]
+    scored.sort(key=lambda repeat: getattr(repeat.metrics, metric))
     sizes = Counter(size for repeat in repeats for size in repeat.hidden)
     return Standing(
         rank=0,
@@ -94,7 +104,18 @@ def _stand(
         search_curve=_median_curve([repeat.search_curve for repeat in repeats]),
         training_curve=_median_curve([repeat.training_curve for repeat in repeats]),
         drivers=_votes(candidate, repeats, backtest) if method_of(candidate.recipe).screens else [],
+        by_fold=_by_fold(backtest, finite) if backtest.scheme.name == "folds" and len(finite) else [],
+        training_fit=scored[(len(scored) - 1) // 2].training_fit if scored else [],
     )
+
+
+def _by_fold(backtest: Backtest, predicted: Floats) -> list[FoldScore]:
+    sizes = np.array([len(split.test) for split in backtest.scheme.splits])
+    starts, errors = np.cumsum(sizes) - sizes, predicted - backtest.actual
+    mape = np.add.reduceat(np.abs(errors / backtest.actual), starts, axis=1) / sizes
+    rmse = np.sqrt(np.add.reduceat(errors**2, starts, axis=1) / sizes)
+    medians = (finite_or_none(np.median(scores, axis=0)) for scores in (mape, rmse))
+    return [FoldScore(n=n, mape=mape, rmse=rmse) for n, mape, rmse in zip(sizes.tolist(), *medians, strict=True)]
 
 
 def _spread(values: list[float | None]) -> Spread | None:

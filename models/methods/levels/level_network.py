@@ -15,6 +15,7 @@ from models.methods.networks import network_method
 from models.network.architecture import Network
 from models.network.fitting import Trace, fit_networks
 from models.network.settings import Activation
+from models.network.trainers import withheld_rows
 from models.network.training_set import TrainingSet
 from models.spec import Recipe
 
@@ -48,8 +49,7 @@ def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Pr
     scalings, training_sets = [], []
     for run in runs:
         scaling, inputs, target = scale_min_max(run.panel, recipe)
-        by_time = recipe.training.validation == "latest"
-        rows = np.argsort(run.panel.time, kind="stable") if by_time else canonical_order(run.panel)
+        rows = _order(run.panel, recipe)
         scalings.append(scaling)
         training_sets.append(TrainingSet(inputs[rows], target[rows], run.seed))
     networks = fit_networks(network, training_sets, optimiser, recipe.swarm, recipe.training, progress)
@@ -63,6 +63,17 @@ def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Pr
         )
         for scaling, result in zip(scalings, networks, strict=True)
     ]
+
+
+def row_subsets(run: Run, recipe: Recipe) -> dict[str, Ints]:
+    """Which of the run's rows `fit` learns from, which it stops by, and which it leaves aside."""
+    panel, rows = run.panel, _order(run.panel, recipe)
+    checked, tested = withheld_rows(TrainingSet(panel.drivers, panel.target, run.seed), recipe.training.validation)
+    return {"training": np.delete(rows, np.r_[checked, tested]), "validation": rows[checked], "test": rows[tested]}
+
+
+def _order(panel: Panel, recipe: Recipe) -> Ints:
+    return np.argsort(panel.time, kind="stable") if recipe.training.validation == "latest" else canonical_order(panel)
 
 
 def method(optimiser: str | None) -> Method:
