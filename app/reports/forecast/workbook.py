@@ -12,6 +12,7 @@ from app.reports.forecast.summary import endings_of, headline_of
 from app.reports.formatting import counted
 from app.reports.spreadsheet import Field, Spreadsheet
 from app.tables.limits import MAX_CELL_CHARACTERS
+from models.core.table import Cell
 
 _SUMMARY_COLUMNS, _SUMMARY_LETTERS = 10, 120
 
@@ -57,7 +58,7 @@ def _tables(data: ForecastData) -> Iterator[tuple[str, list[Field]]]:
         yield name, _keys(data, columns) + _estimates(data, columns, title)
     if drivers := entries_of(scenarios, "drivers"):
         sources = entries_of(scenarios, "driver_sources")
-        values = [Field(data.caption.with_unit(name), cells, "amount") for name, cells in drivers.items()]
+        values = [_values(data, name, cells) for name, cells in drivers.items()]
         yield "Drivers", keys + values + [Field(f"{name}: source", cells) for name, cells in sources.items()]
     if contributions := entries_of(scenarios, "contributions"):
         yield "Contributions", keys + [Field(name, cells, "amount") for name, cells in contributions.items()]
@@ -104,8 +105,14 @@ def _history(data: ForecastData) -> list[Field]:
     if model.card.group:
         columns["group"] = [model.group_labels[model.history.group[row]] for row in rows]
     values = zip((model.card.target, *model.card.features), (panel.target, *panel.drivers.T), strict=True)
-    amounts = [Field(data.caption.with_unit(name), cells[rows].tolist(), "amount") for name, cells in values]
-    return _keys(data, columns) + amounts
+    return _keys(data, columns) + [_values(data, name, cells[rows].tolist()) for name, cells in values]
+
+
+def _values(data: ForecastData, column: str, cells: list[Cell]) -> Field:
+    """A model holds a text driver as the numbers of its labels."""
+    if labels := dict[Cell, str](enumerate(data.model.card.categories.get(column, ()))):
+        return Field(column, [labels.get(cell, cell) for cell in cells])
+    return Field(data.caption.with_unit(column), cells, "amount")
 
 
 def _assumptions(data: ForecastData) -> list[Field]:

@@ -49,7 +49,7 @@ def test_the_sheets_hold_the_forecast_its_drivers_and_its_history(doubling):
         "Model: trips, version 3",
         "For 2025, the forecast of trips (millions) is 180 under “low” and 300 under “high”.",
     ]
-    assert rows_of(book["Assumptions"])[1][2].startswith("90 in 2025")
+    assert rows_of(book["Assumptions"])[1][2].startswith("Given as 90 in 2025")
     assert "driver_extrapolation" in [row[2] for row in rows_of(book["Warnings"])]
 
 
@@ -97,3 +97,18 @@ def test_a_sheet_is_refused_rather_than_cut_short(doubling, monkeypatch):
 def test_a_unit_for_no_column_is_refused(doubling):
     with pytest.raises(InputError, match="'trps'"):
         file_of(doubling, "xlsx", Caption(units={"trps": "millions"}), rounds=2)
+
+
+def test_events_and_text_drivers_are_given_in_words():
+    columns = growing(drivers=["income"])
+    columns = {"year": columns["year"], "zone": ["old"] * 7 + ["new"] * 7, "trips": columns["trips"]}
+    events = [{"name": "works", "start": 2013, "end": 2014, "effect_pct": -10}]
+    model = model_of(columns, time="year", features=["zone"], events=events)
+    plans = {"zone": {"values": {"2025": "old"}}, "strike": {"event": {"start": 2024, "end": 2024, "effect_pct": -20}}}
+    book = opened(file_of(model, "xlsx", until=2025, scenarios={"back": plans}))
+    assert [row[2] for row in rows_of(book["Drivers"])[1:]] == ["new", "old"]
+    assert [row[2] for row in rows_of(book["History"])[1:]] == columns["zone"]
+    said = {topic: text for _, topic, text in rows_of(book["Assumptions"])}
+    assert said["zone"] == "Given as old in 2025; the last holds."
+    assert said["strike"] == "An event in 2024, of -20%."
+    assert said["Events"] == "works, from 2013 to 2014: -10.0% (stated)."
