@@ -19,7 +19,7 @@ MethodName = Literal[
     "auto",
     "bp", "pso-bp", "ga-bp", "woa-bp", "ssa-bp", "svr",
     "miv-bp", "miv-pso-bp", "miv-ga-bp", "miv-woa-bp", "miv-ssa-bp", "miv-svr", "miv-linear",
-    "linear", "naive", "drift", "last-change", "gompertz", "gm11", "contract",
+    "linear", "naive", "drift", "last-change", "seasonal-naive", "gompertz", "gm11", "contract",
 ]  # fmt: skip
 PresetName = Literal["car-ownership-paper", "subway-fare-paper"]
 Form = Literal["changes", "levels"]
@@ -27,6 +27,7 @@ Label = Name | StrictInt
 
 MAX_DRIVERS = 200
 MAX_EVENTS = 200
+MAX_SEASON = 366
 MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps exactly
 
 
@@ -110,6 +111,10 @@ class Recipe(Frozen):
     """For `auto`: the direction in which a driver may move the target."""
     events: list[Event] = Field(default=[], max_length=MAX_EVENTS)
     """Each is kept out of the trend, the season and the elasticities, and put back where it is on."""
+    season: StrictBool | Annotated[Count, Field(ge=2, le=MAX_SEASON)] | None = None
+    """Found from the dates if left out. `false` for none; a number of steps where time has no calendar."""
+    holidays: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,10})?$")] | None = None
+    """A country's public holidays, or a region's, by ISO 3166 code: `US`, `US-IL`, `GB-ENG`, `CN`."""
     floor: Number | None = None
     """No prediction or interval goes below this, and a forecast bends toward it."""
     ceiling: Number | None = None
@@ -148,6 +153,8 @@ class Spec(Recipe):
     """Use only the rows that have one of these labels in each of these columns."""
     holdout: Annotated[Count, Field(ge=1, le=100_000)] | None = None
     """Score the last so many distinct times; without time, the last so many rows."""
+    horizon: Annotated[Count, Field(ge=1, le=1000)] | None = None
+    """How many steps the backtest reaches. By default a year of quarters, months or weeks, or four weeks of days."""
     folds: Annotated[Count, Field(ge=2, le=100)] | None = None
     """Cross-validate a model of levels in so many folds."""
     seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] | None = None

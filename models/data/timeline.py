@@ -53,6 +53,19 @@ class Timeline(Frozen):
     def is_dated(self) -> bool:
         return self.unit in ("month", "day")
 
+    @property
+    def steps_per_year(self) -> float:
+        return 1 / self.step
+
+    @property
+    def frequency(self) -> str | None:
+        names = {1: "year", 2: "half", 4: "quarter", 12: "month", 13: "four_weeks", 52: "week", 365: "day"}
+        return names.get(round(self.steps_per_year)) if self.is_dated else None
+
+    @property
+    def weekdays(self) -> tuple[int, ...]:
+        return tuple(range(7))
+
     def position(self, cells: Sequence[Cell]) -> Floats:
         if not self.is_dated:
             return to_numbers([cells], [self.name])[:, 0]

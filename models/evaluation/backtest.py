@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from models.core.schema import Floats, Ints
 from models.data.dataset import Dataset
 from models.data.panel import Panel, Paths
 from models.data.paths import rows_before
+from models.data.series import means
+from models.evaluation.metrics import Metrics, measure
 from models.evaluation.splits import Scheme
 from models.methods.base import Run
-from models.methods.baselines import STRAIGHT_LINE
+from models.methods.baselines import SEASONAL_NAIVE, STRAIGHT_LINE
 from models.methods.linear import MEAN
 from models.methods.registry import method_of
 from models.pipeline.fitted import FittedPipeline
@@ -41,6 +43,23 @@ class Backtest:
     @property
     def horizon(self) -> Ints:
         return np.maximum(1, np.round(self.elapsed)).astype(np.intp)
+
+    @cached_property
+    def naive_errors(self) -> Floats | None:
+        """For each scored row, its series' mean absolute change over a season of the fitted rows: MASE's unit."""
+        if not self.scheme.looks_ahead:
+            return None
+        panel, units = self.dataset.panel, list[Floats]([np.empty(0)])
+        lag = self.scheme.season or 1
+        earlier = rows_before(panel, panel.group, panel.time - lag + 0.5) if lag > 1 else np.arange(len(panel)) - 1
+        changes, counted = np.abs(panel.target - panel.target[earlier]), (earlier >= 0) & (panel.position > 0)
+        for split in self.scheme.splits:
+            rows = split.train[counted[split.train]]
+            units.append(means(changes[rows], panel.group[rows], len(panel.group_labels))[panel.group[split.test]])
+        return np.concatenate(units)
+
+    def measure(self, predicted: Floats) -> Metrics:
+        return measure(self.actual, predicted, self.naive_errors)
 
     def runs(self, seed: int) -> list[Run]:
         return [Run(panel, derive_seed(seed, 0, number)) for number, panel in enumerate(self.training)]
@@ -90,6 +109,9 @@ def predict_baselines(backtest: Backtest, progress: Progress) -> dict[str, Predi
     pipelines = {"mean": Pipeline(linear, MEAN)}
     if backtest.scheme.looks_ahead:
         pipelines = {name: Pipeline(Recipe(method=name, form="changes"), STRAIGHT_LINE) for name in STRAIGHT_LINES}
+        if season := backtest.scheme.season:
+            recipe = Recipe(method="seasonal-naive", form="changes", season=season)
+            pipelines[recipe.method] = Pipeline(recipe, SEASONAL_NAIVE)
     pipelines["linear"] = Pipeline(linear, method_of(linear))
     runs = [Run(panel, 0) for panel in backtest.training]
     return {name: predict_splits(backtest, pipeline.fit(runs, progress)) for name, pipeline in pipelines.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from models.core.schema import Floats, Frozen
 
 RankingMetric = Literal["mape", "rmse"]
-METRIC_NAMES = ("mse", "rmse", "mae", "mape", "r2", "pearson_r2")
+METRIC_NAMES = ("mse", "rmse", "mae", "mape", "wape", "mase", "r2", "pearson_r2")
 
 
 class Metrics(Frozen):
@@ -17,6 +17,10 @@ class Metrics(Frozen):
     mae: float | None = None
     mape: float | None = None
     """A fraction: 0.02 is 2%."""
+    wape: float | None = None
+    """The absolute errors' sum over the actual values' sum, a fraction. A zero does it no harm."""
+    mase: float | None = None
+    """The mean absolute error over that of repeating the last season, or the last row, within the fitted rows."""
     r2: float | None = None
     """One less the squared error's share of the variance. Negative when the mean would do better."""
     pearson_r2: float | None = None
@@ -30,7 +34,8 @@ def no_metrics(reason: str) -> Metrics:
 
 
 @np.errstate(all="ignore")
-def measure(actual: Floats, predicted: Floats) -> Metrics:
+def measure(actual: Floats, predicted: Floats, naive_errors: Floats | None = None) -> Metrics:
+    """`naive_errors` holds each row's unit for MASE. A row whose unit is 0 is left out of it."""
     if not len(actual):
         return no_metrics("No row could be scored.")
     if not np.isfinite(predicted).all():
@@ -38,17 +43,24 @@ def measure(actual: Floats, predicted: Floats) -> Metrics:
     errors = predicted - actual
     mse = np.mean(errors**2)
     covariance = np.mean((actual - actual.mean()) * (predicted - predicted.mean()))
+    units = np.zeros(len(actual)) if naive_errors is None else naive_errors
     values = {
         "mse": mse,
         "rmse": np.sqrt(mse),
         "mae": np.mean(np.abs(errors)),
         "mape": np.mean(np.abs(errors / actual)),
+        "wape": np.abs(errors).sum() / np.abs(actual).sum(),
+        "mase": (np.abs(errors) / units).sum(where=units > 0) / np.count_nonzero(units),
         "r2": 1 - mse / actual.var(),
         "pearson_r2": (covariance / actual.std() / predicted.std()) ** 2,
     }
     undefined = {name: "It is too large to represent." for name, value in values.items() if not np.isfinite(value)}
     if (actual == 0).any():
         undefined["mape"] = "An actual value is 0."
+    if not actual.any():
+        undefined["wape"] = "Every actual value is 0."
+    if not units.any():
+        undefined["mase"] = "It needs earlier rows that vary."
     if np.ptp(predicted) == 0:
         undefined["pearson_r2"] = "The predictions do not vary."
     if np.ptp(actual) == 0:

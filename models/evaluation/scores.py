@@ -78,11 +78,11 @@ def evaluate(
 
     horizons, counts = np.unique(horizon if backtest.scheme.looks_ahead else horizon[:0], return_counts=True)
     return Evaluation(
-        **dict(score(actual, own)),
+        **dict(score(backtest, own)),
         scheme=backtest.scheme.name,
         description=backtest.scheme.description,
         metric=metric,
-        baselines={name: score(actual, predictions) for name, predictions in baselines.items()},
+        baselines={name: score(backtest, predictions) for name, predictions in baselines.items()},
         by_horizon=[
             HorizonErrors(
                 horizon=steps,
@@ -101,11 +101,11 @@ def evaluate(
     )
 
 
-def score(actual: Floats, predictions: Predicted) -> Scores:
+def score(backtest: Backtest, predictions: Predicted) -> Scores:
     projected = predictions.projected_drivers
     return Scores(
-        true_drivers=measure(actual, predictions.true_drivers),
-        projected_drivers=None if projected is None else measure(actual, projected),
+        true_drivers=backtest.measure(predictions.true_drivers),
+        projected_drivers=None if projected is None else backtest.measure(projected),
     )
 
 

@@ -10,6 +10,7 @@ from models.core.errors import InputError
 from models.core.schema import Ints, Mask
 from models.data.dataset import MIN_FITTED_ROWS, Dataset, before_last, long_enough
 from models.data.paths import SLACK
+from models.data.seasonality import planning_horizon, steps_per_year
 
 SchemeName = Literal["rolling", "folds", "holdout"]
 
@@ -31,6 +32,8 @@ class Scheme:
     splits: list[Split]
     looks_ahead: bool
     """Whether the scored rows follow the fitted ones in time."""
+    season: int | None = None
+    """The steps that the seasonal baseline, and MASE, look back."""
 
     @cached_property
     def scored(self) -> Ints:
@@ -38,14 +41,21 @@ class Scheme:
         return np.concatenate([np.empty(0, dtype=np.intp), *(split.test for split in self.splits)])
 
 
-def rolling_origins(dataset: Dataset) -> Scheme:
-    """Up to eight of the latest origins, spread further apart in a long table."""
+def rolling_origins(dataset: Dataset, season: int | None = None, horizon: int | None = None) -> Scheme:
+    """Up to eight of the latest origins: spread over a year if there is a season, and further apart in a long table."""
     time = dataset.panel.time
     times = np.unique(time)
-    horizon = 12 if len(times) > LONG_SERIES else 5
-    stride = int(np.clip(len(times) // (4 * ORIGINS), 1, horizon))
+    if season:
+        horizon = horizon or planning_horizon(dataset.timeline, season)
+        candidates = _over_the_year(len(times), horizon, season, steps_per_year(dataset.timeline, season))
+    else:
+        horizon = horizon or (12 if len(times) > LONG_SERIES else 5)
+        stride = int(np.clip(len(times) // (4 * ORIGINS), 1, horizon))
+        # One origin at least must reach the horizon, if the table allows.
+        latest = len(times) - 1 - max(stride, min(horizon - stride * (ORIGINS - 1), len(times) // 2))
+        candidates = np.arange(latest, -1, -stride)[: 4 * ORIGINS]
     splits = []
-    for origin in np.arange(len(times) - 1 - stride, -1, -stride)[: 4 * ORIGINS]:
+    for origin in candidates:
         reach = max(times[origin] + horizon, times[origin + 1]) + SLACK
         if split := _forward_split(dataset, time <= times[origin], time <= reach):
             splits.append(split)
@@ -54,6 +64,14 @@ def rolling_origins(dataset: Dataset) -> Scheme:
     origins = "1 rolling origin," if len(splits) == 1 else f"{len(splits)} rolling origins, each"
     description = f"{origins} forecasting up to {horizon} steps ahead"
     return Scheme("rolling", description, splits[::-1], looks_ahead=True)
+
+
+def _over_the_year(times: int, horizon: int, season: int, per_year: float) -> Ints:
+    """Latest first. They reach the whole horizon, unless that would leave too few rows to learn the season from."""
+    earliest = min(max(2 * season, times // 2), 2 * times // 3) - 1
+    span = max(ORIGINS - 1, per_year * (ORIGINS - 1) / ORIGINS)
+    last = min(max(times - 1 - horizon, earliest + min(span, season)), times - 2)
+    return np.unique(np.linspace(min(max(earliest, last - span), last), last, ORIGINS).round().astype(np.intp))[::-1]
 
 
 def folds(dataset: Dataset, count: int, seed: int) -> Scheme:

@@ -1,13 +1,14 @@
 """A spec checked against its table, ready to run."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.core.errors import InputError, Notice
 from models.core.table import Table
 from models.data.dataset import Dataset, build_dataset
+from models.data.seasonality import season_length
 from models.evaluation.splits import DEFAULT_FOLDS, Scheme, folds, holdout, rolling_origins
 from models.jobs.comparing.plan import ComparisonPlan, plan_comparisons
 from models.jobs.presets import PAPER_TEST_ROWS
@@ -64,9 +65,12 @@ def _choose_schemes(spec: Spec, dataset: Dataset, seed: int) -> list[Scheme]:
         schemes.append(holdout(dataset, spec.holdout or PAPER_TEST_ROWS, in_file_order=spec.preset is not None))
     if spec.folds or dataset.timeline is None:
         schemes.append(folds(dataset, spec.folds or DEFAULT_FOLDS, seed))
+    season = None if spec.preset else season_length(dataset.timeline, spec.season)
     if dataset.timeline:
-        schemes.append(rolling_origins(dataset))
-    return schemes
+        schemes.append(rolling_origins(dataset, season, spec.horizon))
+    elif spec.horizon:
+        raise InputError("needs_time", "`horizon` needs a `time` column.")
+    return [replace(scheme, season=season) for scheme in schemes]
 
 
 def _scored_too_early(dataset: Dataset, scheme: Scheme) -> list[Notice]:

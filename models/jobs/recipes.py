@@ -9,6 +9,7 @@ from models.core.errors import InputError, Notice, listing
 from models.core.table import name_key
 from models.data.columns import WHY_LEFT_OUT
 from models.data.dataset import Dataset
+from models.data.seasonality import season_length
 from models.jobs.presets import PRESETS, Settings, preset_settings
 from models.methods.networks import network_settings
 from models.methods.registry import METHODS, method_of
@@ -16,6 +17,7 @@ from models.pipeline.fitting import Pipeline
 from models.spec import Form, Recipe
 from models.swarm.optimisers import OPTIMISERS
 from models.transforms.events import check_events
+from models.transforms.season.transform import Season, check_calendar
 
 
 def given_settings(recipe: Recipe) -> Settings:
@@ -36,7 +38,8 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
     preset = given.get("preset")
     recipe = Recipe.model_validate({"method": PRESETS[preset].method, **given} if preset else given)
     form = _choose_form(recipe, timed=dataset.timeline is not None)
-    method = METHODS[recipe.method][form]
+    season = season_length(dataset.timeline, recipe.season)
+    method = method_of(recipe.model_copy(update={"form": form, "season": season}))
     defaults = method.defaults
     if not method.takes_preset:
         preset = None  # no paper has it; a comparison's preset still decides which rows it is scored on
@@ -47,6 +50,8 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
     elif dataset.ceiling is not None and (recipe.floor or 0) < dataset.ceiling:
         defaults = merge(defaults, {"ceiling": dataset.ceiling})
     fixed = {"method": recipe.method, "form": form, "preset": preset, **_spell_as_table(recipe, dataset)}
+    if not preset and recipe.season is not False:
+        fixed["season"] = season
     return Recipe.model_validate(merge(defaults, given, fixed))
 
 
@@ -69,7 +74,8 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     if recipe.events:
         check_events(panel, recipe)
     used = [panel.driver_names.index(name) for name in method.drivers(recipe, panel.driver_names)]
-    return method.check(panel.keep_drivers(used), recipe)
+    notices = check_calendar(panel, recipe) if Season in Pipeline.of(recipe).transforms else []
+    return notices + method.check(panel.keep_drivers(used), recipe)
 
 
 def inert_settings(given: Settings, recipe: Recipe) -> set[str]:

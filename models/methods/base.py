@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from models.core.errors import Notice
 from models.core.progress import Progress
-from models.core.schema import Floats, Frozen
+from models.core.schema import Floats, Frozen, Ints
 from models.data.panel import Panel, Paths
 from models.network.fitting import Trace
 from models.spec import Recipe
@@ -55,6 +55,10 @@ class Fitted(Frozen):
     @abstractmethod
     def bind(self, history: Panel) -> Forecaster:
         """Prepare to predict from `history`, the rows that were fitted. Slow set-up belongs here, not in the call."""
+
+    def spread(self, history: Panel, origin: Ints, elapsed: Floats) -> Floats | None:
+        """Its own view of half the 80% interval's width, in logs, so many steps after each origin. Most have none."""
+        return None
 
     def traces(self) -> list[Trace]:
         """How the networks were found, the most telling first."""

@@ -3,9 +3,11 @@
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from models.core.schema import Floats
+from models.core.schema import Count, Floats
 from models.data.panel import Panel, Paths
+from models.data.paths import rows_before
 from models.methods.base import (
     AS_THE_ROWS_STAND,
     Fitted,
@@ -15,7 +17,8 @@ from models.methods.base import (
     one_by_one,
     seconds_per_series,
 )
-from models.spec import Recipe
+from models.spec import MAX_SEASON, Recipe
+from models.transforms.season.transform import Season
 
 
 class StraightLine(Fitted):
@@ -44,4 +47,31 @@ def fit_straight_line(panel: Panel, recipe: Recipe) -> StraightLine:
 
 STRAIGHT_LINE = Method(
     one_by_one(fit_straight_line), seconds_per_series(1e-5), drivers=no_drivers, swaps=AS_THE_ROWS_STAND
+)
+
+
+class SeasonalNaive(Fitted):
+    """The latest value at the same point of the season: last year's month, or last week's day."""
+
+    kind: Literal["seasonal-naive"] = "seasonal-naive"
+    length: Count = Field(ge=1, le=MAX_SEASON)
+    """1 in a table with no season, which makes it `naive`."""
+
+    def bind(self, history: Panel) -> Forecaster:
+        def forecast(paths: Paths) -> Floats:
+            origin = paths.origin[:, None]
+            seasons = np.ceil(np.maximum(np.rint(paths.time - history.time[origin]), 1) / self.length)
+            rows = rows_before(history, history.group[origin], paths.time - seasons * self.length + 0.5)
+            # The row before stands in for one that is missing, and the origin for a season that the series lacks.
+            return history.target[np.where(rows >= 0, rows, origin)]
+
+        return forecast
+
+
+SEASONAL_NAIVE = Method(
+    one_by_one(lambda panel, recipe: SeasonalNaive(length=int(recipe.season or 1))),
+    seconds_per_series(1e-5),
+    drivers=no_drivers,
+    reads=("season",),
+    swaps=AS_THE_ROWS_STAND | {Season: None},
 )

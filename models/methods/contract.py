@@ -12,6 +12,7 @@ from models.data.panel import Panel, Paths
 from models.methods.base import AS_THE_ROWS_STAND, Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
 from models.transforms.events import Events
+from models.transforms.season.transform import Season
 
 LATENESS = 0.2  # in steps: how far a scheduled round may slip
 JUMPY_INDEX = 0.25  # a price index seldom moves this much in a typical round; its rate of change often does
@@ -112,5 +113,5 @@ METHOD = Method(
     drivers=contract_drivers,
     check=check_contract,
     steps_by_round=True,
-    swaps=AS_THE_ROWS_STAND | {Events: None},
+    swaps=AS_THE_ROWS_STAND | {Events: None, Season: None},
 )

@@ -9,10 +9,12 @@ from models.methods import baselines, contract, gm11, gompertz, linear
 from models.methods.base import Method
 from models.methods.changes import auto_forecast, change_network
 from models.methods.levels import ensemble, level_network, svr
+from models.methods.seasonal import forecaster as seasonal
 from models.spec import Form, MethodName, Recipe
 
 AnyFitted = Annotated[
     auto_forecast.AutoForecast
+    | baselines.SeasonalNaive
     | baselines.StraightLine
     | change_network.ChangeNetwork
     | contract.Contract
@@ -21,6 +23,7 @@ AnyFitted = Annotated[
     | gompertz.Gompertz
     | level_network.LevelNetwork
     | linear.Linear
+    | seasonal.SeasonalForecast
     | svr.SupportVectors,
     Field(discriminator="kind"),
 ]
@@ -56,13 +59,17 @@ METHODS: dict[MethodName, Forms] = {
     "naive": {"changes": baselines.STRAIGHT_LINE},
     "drift": {"changes": baselines.STRAIGHT_LINE},
     "last-change": {"changes": baselines.STRAIGHT_LINE},
+    "seasonal-naive": {"changes": baselines.SEASONAL_NAIVE},
     "gm11": {"changes": gm11.METHOD},
     "gompertz": {"changes": gompertz.METHOD},
     "contract": {"changes": contract.METHOD},
 }
+WITH_A_SEASON: dict[MethodName, Forms] = {"auto": {"changes": seasonal.method("pso")}}
+"""What takes a method's place where the recipe has a season."""
 
 
 def method_of(recipe: Recipe) -> Method:
     """The method of a resolved recipe."""
     assert recipe.form is not None
-    return METHODS[recipe.method][recipe.form]
+    seasonal = WITH_A_SEASON.get(recipe.method, {}) if recipe.season else {}
+    return seasonal.get(recipe.form) or METHODS[recipe.method][recipe.form]

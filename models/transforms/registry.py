@@ -9,12 +9,14 @@ from models.transforms.categories import Categories
 from models.transforms.events import Events
 from models.transforms.mean_reversion import MeanReversion
 from models.transforms.saturation import Saturation
+from models.transforms.season.transform import Season
 from models.transforms.shocks import Shocks
 
 TRANSFORMS: list[type[Transform]] = [
     Events,
     Categories,
     Saturation,
+    Season,
     Shocks,
     MeanReversion,
 ]

@@ -141,6 +141,8 @@ class Metrics(Reply):
     rmse: float | None = None
     mae: float | None = None
     mape: float | None = None
+    wape: float | None = None
+    mase: float | None = None
     r2: float | None = None
     pearson_r2: float | None = None
     undefined: dict[str, str]
@@ -485,6 +487,8 @@ class JobRequest(TypedDict, total=False):
     indices: str | None
     effects: Mapping[Any, Any] | None
     events: Sequence[Any] | None
+    season: bool | int | None
+    holidays: str | None
     floor: float | None
     ceiling: float | None
     target: Required[str]
@@ -493,6 +497,7 @@ class JobRequest(TypedDict, total=False):
     features: Sequence[Any] | None
     filter: Mapping[Any, Any] | None
     holdout: int | None
+    horizon: int | None
     folds: int | None
     seed: int | None
     candidates: Sequence[Any] | None

@@ -11,7 +11,6 @@ from pydantic import TypeAdapter
 
 from models.core.progress import JobProgress, Progress
 from models.evaluation.backtest import Backtest, predict_splits, prepare_backtest
-from models.evaluation.metrics import measure
 from models.evaluation.scores import finite_or_none
 from models.jobs.comparing.comparison_result import Comparison
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
@@ -124,7 +123,7 @@ def _run_batch(
         repeats.append(
             Repeat(
                 predicted=finite_or_none(predicted),
-                metrics=measure(backtest.actual, predicted),
+                metrics=backtest.measure(predicted),
                 seconds=seconds,
                 evaluations=trace.evaluations if trace else 0,
                 search_curve=trace.search_curve if trace else None,

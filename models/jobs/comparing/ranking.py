@@ -10,7 +10,7 @@ from models.core.schema import Array, Floats, Frozen, Ints
 from models.evaluation.agreement import bland_altman
 from models.evaluation.backtest import Backtest, predict_baselines
 from models.evaluation.baseline_checks import is_tie
-from models.evaluation.metrics import METRIC_NAMES, Metrics, measure, ranking_metric
+from models.evaluation.metrics import METRIC_NAMES, Metrics, ranking_metric
 from models.evaluation.scores import finite_or_none, shown_rows
 from models.jobs.comparing.comparison_result import DriverVote, FoldScore, Margin, Ranking, Spread, Standing, SubsetFit
 from models.jobs.comparing.plan import ComparisonPlan, PlannedCandidate
@@ -66,7 +66,7 @@ def rank(comparison: ComparisonPlan, backtest: Backtest, repeats: list[list[Repe
         metric=metric,
         candidates=[standings[at].model_copy(update={"rank": _place(medians[at], medians)}) for at in order],
         lead=lead,
-        baselines={name: measure(backtest.actual, predictions.true_drivers) for name, predictions in baselines.items()},
+        baselines={name: backtest.measure(predictions.true_drivers) for name, predictions in baselines.items()},
         rows=rows,
     )
 

@@ -26,7 +26,8 @@ def test_r2_counts_the_bias_that_squared_correlation_ignores():
 
 
 def test_a_zero_actual_leaves_mape_null_with_the_reason():
-    metrics = measure(np.array([0.0, 2.0]), np.array([1.0, 2.0]))
+    metrics = measure(np.array([0.0, 2.0]), np.array([1.0, 2.0]), naive_errors=np.array([4.0, 4.0]))
+    assert (metrics.wape, metrics.mase) == (0.5, 0.125)
     assert (metrics.mape, metrics.mae, metrics.undefined) == (None, 0.5, {"mape": "An actual value is 0."})
 
 

@@ -1,0 +1,195 @@
+"""`auto` on a table with a season: a pretrained network, a smoother, and a network that is fitted to the table.
+
+What is stored is each series' path and how it goes on, so new shipped weights never change a stored model's answers.
+Drivers reach the forecast through the pipeline's transforms.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from models.core.progress import Progress, no_progress, progress_within
+from models.core.schema import Array, Floats, Ints, Number
+from models.data.panel import Panel, Paths
+from models.data.seasonality import MONTHLY, steps_per_year
+from models.data.smoothing import latest, log_offsets
+from models.methods.base import Fitted, Forecaster, Member, Method, Run, Size, no_drivers
+from models.methods.networks import search_seconds
+from models.methods.seasonal.blend import SMOOTHER_SHARE, Blend, blend
+from models.methods.seasonal.pretrained import DAYS, MONTHS, QUARTERS
+from models.methods.seasonal.table_network import HIDDEN, INPUTS, ORIGINS, Grid
+from models.network.architecture import Network
+from models.network.fitting import Trace, TrainedNetwork, fit_networks
+from models.network.settings import TrainingSettings
+from models.spec import Recipe
+from models.transforms.mean_reversion import MeanReversion, SparseCounts
+from models.transforms.shocks import Shocks, SuspectLastRows
+
+QUARTERLY = 6  # steps a year, at most
+NEAR_YEARS = 8 / 52  # beyond this, days and weeks follow the forecast of their monthly means
+YEARLY_DAMPING = 0.9  # of the slope beyond the last knot
+SPREAD_GROWTH = 0.75  # the power of the horizon that the spread follows there
+TRAINING = TrainingSettings(epochs=10)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What an ablation can change."""
+
+    smoother_share: float = SMOOTHER_SHARE
+    table_network: bool = True
+    hidden: int = HIDDEN
+    swarm: bool = True
+
+
+EVERY_PART = Parts()
+
+
+class SeasonalForecast(Fitted):
+    kind: Literal["seasonal-forecast"] = "seasonal-forecast"
+    knots: Array
+    """Steps after a series' last row. Paths are straight between them."""
+    offsets: Array
+    """(series,) added before taking logs."""
+    logs: Array
+    """(series, knots)"""
+    spreads: Array
+    """(series, knots) half the width of the 80% interval in logs, before the backtest corrects it."""
+    damping: Number = Field(gt=0, lt=1)
+    """Beyond the last knot the last slope goes on, and keeps this share of itself each step."""
+    spread_growth: Number = Field(ge=0, le=2)
+    blend: list[Member] = Field(max_length=4)
+    trace: Trace | None
+
+    def bind(self, history: Panel) -> Forecaster:
+        shape = len(history.first_rows), len(self.knots)
+        if {self.logs.shape, self.spreads.shape, (*self.offsets.shape, *self.knots.shape)} != {shape}:
+            raise ValueError("the paths do not fit their history")
+        if len(self.knots) < 2 or np.diff(self.knots, prepend=0).min() <= 0 or self.spreads.min() <= 0:
+            raise ValueError("the knots must rise, and the spreads be positive")
+        slopes = np.diff(self.logs[:, -2:]) / np.diff(self.knots[-2:]) * self.damping / (1 - self.damping)
+        is_last = np.isin(np.arange(len(history)), history.last_rows)
+
+        def forecast(paths: Paths) -> Floats:
+            origin = paths.origin[:, None]
+            series, elapsed = history.series[origin], paths.time - history.time[origin]
+            beyond = slopes[series, 0] * (1 - self.damping ** np.maximum(elapsed - self.knots[-1], 0))
+            ahead = np.exp(self._along(self.logs, series, elapsed) + beyond) - self.offsets[series]
+            # Inside the history there is no path, and the row before stands in.
+            return np.where(is_last[origin], ahead, history.target[origin])
+
+        return forecast
+
+    def spread(self, history: Panel, origin: Ints, elapsed: Floats) -> Floats:
+        beyond = np.maximum(elapsed / self.knots[-1], 1) ** self.spread_growth
+        return np.asarray(self._along(self.spreads, history.series[origin], elapsed) * beyond)
+
+    def _along(self, values: Floats, series: Ints, elapsed: Floats) -> Floats:
+        place = np.interp(elapsed, self.knots, np.arange(len(self.knots)))
+        before = np.minimum(place.astype(np.intp), len(self.knots) - 2)
+        return np.asarray(
+            values[series, before] + (place - before) * (values[series, before + 1] - values[series, before])
+        )
+
+    def traces(self) -> list[Trace]:
+        return [self.trace] if self.trace else []
+
+    def members(self) -> list[Member]:
+        return self.blend
+
+
+def fit(
+    optimiser: str, runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress, parts: Parts = EVERY_PART
+) -> list[SeasonalForecast]:
+    network, fitted = Network(INPUTS, parts.hidden, linear_path=True), []
+    for done, run in enumerate(runs):
+        stretch = progress_within(progress, done / len(runs), (done + 1) / len(runs))
+        stretch(0.0)
+        panel, per_year = run.panel, steps_per_year(run.panel.timeline, int(recipe.season or 0))
+        resolution = QUARTERS if per_year <= QUARTERLY else MONTHS if per_year <= MONTHLY else DAYS
+        offsets = log_offsets(panel, panel.target)
+        logs = np.log(panel.target + offsets[panel.series])
+        near = min(DAYS.knots[-1], max(4, round(NEAR_YEARS * per_year))) if resolution is DAYS else resolution.knots[-1]
+        reach = min(near, 4 * DAYS.cycle) if resolution is DAYS else resolution.cycle
+        grid = Grid(*latest(panel, logs, Grid.width(resolution)), resolution, reach)
+        blended = blend(grid.logs, grid.seen, resolution, parts.smoother_share)
+
+        trained = None
+        path: Floats = grid.logs[:, -1:] + blended.change
+        learns = parts.table_network and recipe.changes.pooling
+        if learns and (rows := grid.training_set(network, run.seed, parts.smoother_share)):
+            (trained,) = fit_networks(
+                network, [rows], optimiser if parts.swarm else None, recipe.swarm, TRAINING, stretch, 1e-3
+            )
+            path += _correction(network, trained, grid, blended)
+        knots: Floats = np.array([knot for knot in resolution.knots if knot <= near], dtype=float)
+        path, spreads = path[:, : len(knots)], blended.spread[:, : len(knots)]
+        if resolution is DAYS:
+            knots, path, spreads = _continued_by_month(panel, logs, per_year, knots, path, spreads, parts)
+        shares = {"pretrained BP network": 1 - parts.smoother_share, "damped smoother": parts.smoother_share}
+        fitted.append(
+            SeasonalForecast(
+                knots=knots,
+                offsets=offsets,
+                logs=path,
+                spreads=np.maximum.accumulate(spreads, axis=1),
+                damping=YEARLY_DAMPING ** (1 / per_year),
+                spread_growth=SPREAD_GROWTH,
+                blend=[Member(name=name, weight=share) for name, share in shares.items()],
+                trace=trained.trace if trained else None,
+            )
+        )
+    return fitted
+
+
+def _correction(network: Network, trained: TrainedNetwork, grid: Grid, blended: Blend) -> Floats:
+    inputs = grid.inputs(grid.logs, blended, grid.pool_moves()[-1:])
+    learnt = np.searchsorted(grid.resolution.knots, grid.reach, side="right") - 1
+    spread = np.minimum(blended.spread, blended.spread[:, learnt, None])
+    return network.layers(trained.weights[None]).predict(inputs.reshape(-1, INPUTS)).reshape(spread.shape) * spread
+
+
+def _continued_by_month(
+    panel: Panel, logs: Floats, per_year: float, knots: Floats, path: Floats, spreads: Floats, parts: Parts
+) -> tuple[Floats, Floats, Floats]:
+    """Days say little about next year, so the far path takes its changes from the forecast of monthly means."""
+    month = round(per_year / 12)
+    months = min(MONTHS.window, int(np.ptp(panel.time)) // month + 1)
+    daily, seen = latest(panel, logs, months * month)
+    before = (0, 0), (MONTHS.window - months, 0)
+    means = np.pad(daily.reshape(len(path), months, month).mean(axis=2), before, "edge")
+    seen = np.pad(seen[:, month - 1 :: month], before)
+    monthly = blend(means, seen, MONTHS, parts.smoother_share)
+    middles = np.array(MONTHS.knots) * month - (month - 1) / 2
+    far = middles > 1.5 * knots[-1]
+    joint = np.array([np.interp(knots[-1], middles, row) for row in np.eye(len(middles))])
+    changes = monthly.change[:, far] - (monthly.change @ joint)[:, None]
+    growth = np.maximum(monthly.spread[:, far] ** 2 - (monthly.spread @ joint)[:, None] ** 2, 0)
+    return (
+        np.append(knots, middles[far]),
+        np.column_stack([path, path[:, -1:] + changes]),
+        np.column_stack([spreads, np.sqrt(spreads[:, -1:] ** 2 + growth)]),
+    )
+
+
+def _seconds(optimiser: str, recipe: Recipe, size: Size) -> float:
+    weights = Network(INPUTS, HIDDEN, linear_path=True).size
+    return 0.03 + 1e-4 * size.series + 1e-7 * size.rows + search_seconds(optimiser, recipe, 7 * ORIGINS, weights)
+
+
+def method(optimiser: str) -> Method:
+    return Method(
+        partial(fit, optimiser),
+        partial(_seconds, optimiser),
+        numbers_per_row=lambda size: 5 + 1000 * size.series // size.rows,
+        reads=("changes", "effects"),
+        defaults={"swarm": {"bound": 0.5, "iterations": 10}},
+        drivers=no_drivers,
+        optimiser=optimiser,
+        takes_preset=False,
+        swaps={Shocks: SuspectLastRows, MeanReversion: SparseCounts},
+    )

@@ -1,0 +1,1 @@
+"""Pretraining the seasonal forecaster's network."""
