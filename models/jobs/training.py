@@ -22,6 +22,8 @@ from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import describe_impacts
 from models.pipeline.result import FitResult
 from models.stored.model import History, Model, ModelCard
+from models.totals.correlation import add_up_aggregates, learn_correlation
+from models.totals.hierarchy import describe, find_aggregates
 
 VERSION = version("swarmcast")
 
@@ -44,10 +46,11 @@ def assemble_model(
 ) -> Model:
     dataset, recipe = plan.dataset, plan.recipe
     served, *refits = fits
+    aggregates = find_aggregates(dataset.panel, bottom_up=recipe.preset is None)
     evaluations, backtests, waiting = [], {}, iter(refits)
     for backtest in prepared:
         results = list(islice(waiting, len(backtest.training)))
-        own = predict_splits(backtest, results)
+        own = add_up_aggregates(backtest, predict_splits(backtest, results), aggregates)
         evaluations.append(
             evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
         )
@@ -78,6 +81,7 @@ def assemble_model(
         hidden_search=served.size_errors,
         warnings=[
             *plan.warnings,
+            *(describe(each, dataset.panel.group_labels) for each in aggregates),
             *(notice for evaluation in evaluations for notice in baseline_warnings(evaluation)),
             *model_warnings(dataset, served, shocks, calibration.errors),
         ],
@@ -93,6 +97,8 @@ def assemble_model(
             "transforms": served.transforms,
             "fitted": served.fitted,
             "calibration": calibration,
+            "error_correlation": learn_correlation(prepared[-1], own.true_drivers, aggregates),
+            "aggregates": aggregates,
             "bounds": served.pipeline.bounds,
             "projection": served.pipeline.projection,
             "timeline": dataset.timeline,

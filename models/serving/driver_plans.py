@@ -51,7 +51,7 @@ def _by_time(figures: dict[str, float], timeline: Timeline) -> tuple[Floats, Flo
     return times, values
 
 
-def _growth(growth_pct: float | dict[str, float], timeline: Timeline, last_time: Floats, time: Floats) -> Floats:
+def _growth(growth_pct: float | dict[str, Any], timeline: Timeline, last_time: Floats, time: Floats) -> Floats:
     ends, rates = (
         _by_time(growth_pct, timeline) if isinstance(growth_pct, dict) else (np.zeros(1), np.array([growth_pct]))
     )

@@ -13,6 +13,7 @@ from models.serving.driver_plans import read_time
 from models.serving.outlook import Outlook
 from models.serving.placing import check_reach
 from models.serving.prediction import Predictor
+from models.totals.periods import Periods
 
 MAX_FORECAST_CELLS = 2_000_000
 """Scenarios times groups times steps times drivers."""
@@ -27,6 +28,9 @@ class Future:
     origin: Ints  # (series,) each one's last row in the history
     last_time: Floats  # (series,)
     time: Floats  # (series, points)
+    shown: Mask  # (series,) those that were asked for; the others are parts of a sum that was
+    bottom_up: dict[int, Ints]  # the parts of each group that is answered as their sum
+    periods: Periods | None
 
     @cached_property
     def elapsed(self) -> Floats:
@@ -43,15 +47,28 @@ class Future:
         return np.broadcast_to(self.group[:, None], self.time.shape)[self.is_new]
 
 
-def future_of(predictor: Predictor, outlook: Outlook, scenarios: int) -> Future:
-    timeline, history = predictor.model.timeline, predictor.history
-    if timeline is None:
+def timeline_of(predictor: Predictor) -> Timeline:
+    if predictor.model.timeline is None:
         raise InputError("needs_time", "This model has no time, so it has no future to forecast. Use /predict.")
-    group = _choose_groups(predictor, outlook)
+    return predictor.model.timeline
+
+
+def future_of(predictor: Predictor, outlook: Outlook, scenarios: int) -> Future:
+    timeline, history = timeline_of(predictor), predictor.history
+    asked = _choose_groups(predictor, outlook)
+    bottom_up = {number: predictor.bottom_up[number] for number in asked.tolist() if number in predictor.bottom_up}
+    group = np.append(asked, np.setdiff1d(np.concatenate([asked, *bottom_up.values()]), asked))
     origin = history.last_rows[group]
     last = history.time[origin]
-    time = _future_times(timeline, last, outlook, cells_each=scenarios * (len(history.driver_names) + 2))
-    future = Future(timeline, group, origin, last, time)
+    end = _ends(timeline, last, outlook, together=outlook.totals or bool(outlook.sum_by or bottom_up))
+    periods = Periods(timeline, outlook.sum_by, outlook.year_start) if outlook.sum_by else None
+    if periods:
+        periods.check(last.max())
+        check_reach((end - last).max(), 1, timeline.name)
+        steps = np.floor(end.max() - last.max() + SLACK)
+        end = np.full(len(last), periods.edge(last.max() + (steps if steps < 0 else max(steps, 1)), 1))
+    time = _future_times(timeline, last, end, cells_each=scenarios * (len(history.driver_names) + 2))
+    future = Future(timeline, group, origin, last, time, np.arange(len(group)) < len(asked), bottom_up, periods)
     predictor.check_ahead(future.elapsed[future.is_new].min())
     return future
 
@@ -64,15 +81,20 @@ def _choose_groups(predictor: Predictor, outlook: Outlook) -> Ints:
     return np.array(list(dict.fromkeys(predictor.groups.numbers(outlook.groups, must_be_known=True))))
 
 
-def _future_times(timeline: Timeline, last: Floats, outlook: Outlook, cells_each: int) -> Floats:
-    """Whole steps after each series' last row, ending exactly at `until`, as (series, points)."""
-    end = last + (outlook.rounds or 0)
+def _ends(timeline: Timeline, last: Floats, outlook: Outlook, *, together: bool) -> Floats:
+    """Series that are to be added up end `together`."""
+    end = (np.full(len(last), last.max()) if together else last) + (outlook.rounds or 0)
     if outlook.until is not None:
         end = np.full(len(last), read_time(timeline, outlook.until))
         if timeline.is_dated and len(str(outlook.until)) <= len("2030-06") and timeline.step <= 1:
             end = last + np.floor(end - last + SLACK)  # a bare year or month means each step up to its end
         if (end - last).max() < SLACK:
             raise InputError("until_in_history", f"`until` must come after {timeline.label(last.min())}, the last row.")
+    return end
+
+
+def _future_times(timeline: Timeline, last: Floats, end: Floats, cells_each: int) -> Floats:
+    """Whole steps after each series' last row, ending exactly at `end`, as (series, points)."""
     points = float(np.ceil((end - last).max() - SLACK))
     check_reach(points, len(last), timeline.name)
     if (cells := int(points) * len(last) * cells_each) > MAX_FORECAST_CELLS:

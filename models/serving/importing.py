@@ -39,7 +39,11 @@ def _check_shapes(model: Model) -> None:
     names = [name for name in (*card.features, *model.unused_columns, time, card.group) if name]
     timed = model.timeline is not None
     floor, ceiling = model.bounds.floor, model.bounds.ceiling
+    wholes = [each.group for each in model.aggregates or ()]
+    plain = set(range(groups)).difference(wholes)
     checks = {
+        "aggregates": len(plain) + len(wholes) == groups
+        and all(timed and len(plain.intersection(each.parts)) == len(each.parts) for each in model.aggregates or ()),
         "history": len(panel) > 0 and panel.target.shape == panel.time.shape == panel.group.shape,
         "history.group": panel.group.min() >= 0 and panel.group.max() < groups and (np.diff(panel.group) >= 0).all(),
         "history.time": (np.diff(panel.time)[panel.position[1:] > 0] > 0).all(),

@@ -10,20 +10,29 @@ from models.core.table import Cell
 from models.data.paths import MAX_STEPS
 from models.evaluation.intervals import DEFAULT_LEVEL
 from models.spec import MAX_DRIVERS, Label, Period
+from models.totals.periods import PeriodName
 
+BASELINE = "baseline"
+MAX_SCENARIOS = 50
+MAX_GROUPS = 10_000
+
+_STEPS, _GROUPS = Field(min_length=1, max_length=MAX_STEPS), Field(min_length=1, max_length=MAX_GROUPS)
 Growth = Annotated[Number, Field(gt=-100, le=10_000)]
+GrowthPath = Growth | Annotated[dict[Name, Growth], _STEPS]
+ValuePath = Annotated[dict[Name, Number | Name], _STEPS] | Annotated[list[Number | Name], _STEPS]
 Source = Literal["growth", "given", "interpolated", "held", "projected"]
 
 
 class DriverPlan(Frozen):
-    """One of `growth_pct`, `values`, `hold` and `event`."""
+    """One of `growth_pct`, `values`, `hold` and `event`.
 
-    growth_pct: Growth | Annotated[dict[Name, Growth], Field(min_length=1, max_length=MAX_STEPS)] | None = None
+    The first two may be given by group, as in `{"values": {"North": {"2030": 410}, "South": {"2030": 980}}}`.
+    """
+
+    growth_pct: Growth | Annotated[dict[Name, GrowthPath], _GROUPS] | None = None
     """Percent a year, or a round. By period, `{"2025": 6, "2035": 4}` is 6 up to 2025 and 4 from then on."""
     values: (
-        Annotated[dict[Name, Number | Name], Field(min_length=1, max_length=MAX_STEPS)]
-        | Annotated[list[Number | Name], Field(min_length=1, max_length=MAX_STEPS)]
-        | None
+        Annotated[dict[Name, Number | Name | ValuePath], _GROUPS] | Annotated[list[Number | Name], _STEPS] | None
     ) = None
     """By time, with straight lines between, or one for each step. The last one holds.
 
@@ -49,15 +58,17 @@ class Outlook(Frozen):
     """The last year, round or date to forecast."""
     rounds: Annotated[Count, Field(ge=1, le=MAX_STEPS)] | None = None
     """Instead of `until`: so many steps after each series' last row."""
-    scenarios: dict[Name, Scenario] = Field(default={}, max_length=50)
+    scenarios: dict[Name, Scenario] = Field(default={}, max_length=MAX_SCENARIOS)
     """Drivers that a scenario leaves out are projected. With no scenario there is one, `baseline`."""
-    groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
+    groups: Annotated[list[Label], _GROUPS] | None = None
     """By default all."""
     level: Number = Field(DEFAULT_LEVEL, gt=0, lt=1)
     totals: StrictBool = False
     """Also add the groups up. A series that is itself a sum of others is not counted twice."""
-    sum_by: Literal["month", "quarter", "year"] | None = None
+    sum_by: PeriodName | None = None
     """Rows are sums over whole periods. One that has begun counts its actual rows, and the last runs to its end."""
+    year_start: Annotated[Count, Field(ge=1, le=12)] = 1
+    """For `sum_by`: the month in which the budget year begins."""
     against: Name | None = None
     """A scenario's name. Every other scenario's gap to it is given in `differences`."""
 
@@ -65,6 +76,8 @@ class Outlook(Frozen):
     def _has_one_end(self) -> Self:
         if (self.until is None) == (self.rounds is None):
             raise ValueError("give either until or rounds")
+        if self.year_start != 1 and self.sum_by is None:
+            raise ValueError("year_start has no effect without sum_by")
         return self
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -14,10 +14,12 @@ from models.core.table import Cell
 from models.data.cells import label_numbers, to_numbers
 from models.data.panel import Paths
 from models.evaluation.intervals import DEFAULT_LEVEL
+from models.serving.bottom_up import expand_rows
 from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
 from models.serving.warnings import DriverRanges, check_constant
 from models.stored.model import Model
+from models.totals.hierarchy import Aggregate, find_aggregates
 
 PLACES_KEPT = 128
 NEAREST_STEPS = 0.5  # a model of changes answers a time just after a row with that row's actual value
@@ -46,6 +48,7 @@ class Predictor:
         self._placer = Placer(model, history)
         self.groups, self.doubts = self._placer.groups, self._placer.doubts
         self.ranges = DriverRanges(model, history)
+        self.bottom_up = {each.group: np.array(each.parts) for each in model.aggregates or () if each.bottom_up}
         self.nbytes = (
             200_000
             + 20 * (history.drivers.nbytes + history.time.nbytes)
@@ -54,6 +57,12 @@ class Predictor:
         """A generous guess, for sizing caches."""
         self._layout = lru_cache(16)(partial(match_columns, model))
         self._place_one = lru_cache(PLACES_KEPT, typed=True)(self._placer.place_one)
+
+    @cached_property
+    def aggregates(self) -> list[Aggregate]:
+        """A model that was stored without them keeps its own answers for them, but does not count them twice."""
+        stored = self.model.aggregates
+        return find_aggregates(self.history, bottom_up=False) if stored is None else stored
 
     def hiding_history(self) -> Self:
         """The same model, for a caller who may see its forecasts but not the rows that it learnt from."""
@@ -103,16 +112,33 @@ class Predictor:
             cells[at] = label_numbers(name, cells[at], known)
         drivers = to_numbers(cells, layout.drivers) if cells else np.empty((count, 0))
         places, labels = self._place(columns, layout, count, level)
-        self.check_ahead(places.nearest)
         warnings = self.ranges.check(drivers, places.group) + places.warnings
         for given, name in layout.constants.items():
             warnings += check_constant(name, model.constants[name], columns[given])
+        if self.bottom_up and not self.bottom_up.keys().isdisjoint(places.group.tolist()):
+            interval = self._answer_by_parts(places, drivers, level, warnings)
+        else:
+            interval = self._answer(places, drivers, level)
+        return Predictions(*interval, places.time_labels, labels, warnings)
+
+    def _answer(self, places: Places, drivers: Floats, level: float) -> tuple[Floats, Floats, Floats]:
+        self.check_ahead(places.nearest)
         values = self.pipeline.predict_rows(places.origin, places.group, places.time, drivers)
         if places.at_start is not None:
-            values = np.where(places.at_start, model.bounds.hold(self.history.target[places.origin]), values)
+            values = np.where(places.at_start, self.model.bounds.hold(self.history.target[places.origin]), values)
         paths = Paths(places.origin, places.group, places.time[:, None], drivers[:, None])
         _, lower, upper = self.finish(paths, values[:, None], places.widths[:, None], level)
-        return Predictions(values, lower[:, 0], upper[:, 0], places.time_labels, labels, warnings)
+        return values, lower[:, 0], upper[:, 0]
+
+    def _answer_by_parts(
+        self, places: Places, drivers: Floats, level: float, warnings: list[Notice]
+    ) -> tuple[Floats, Floats, Floats]:
+        sums, drivers, notices = expand_rows(self.history, self.bottom_up, places, drivers)
+        assert places.time_labels
+        times = [places.time_labels[row] for row in sums.sum.tolist()]
+        parts = self._placer.place(times, [self.model.group_labels[each] for each in sums.cells.group.tolist()], level)
+        warnings += [notice for notice in (*notices, *self.doubts.about(parts.group)) if notice not in warnings]
+        return sums.interval(*self._answer(parts, drivers, level), self.model.error_correlation)
 
     def _place(
         self, columns: Mapping[str, Sequence[Cell]], layout: Layout, count: int, level: float

@@ -2,65 +2,115 @@
 
 1. `future_of` settles which series and times are wanted.
 2. `follow_scenario` turns each scenario into a `Trajectory`: its drivers' paths, and the model's answer along them.
-3. `_rows` and `_warnings` turn the trajectories into the reply.
+3. A `Ledger` says which of those points add up to each row of the reply.
 """
 
+from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from models.core.errors import Notice, listing
-from models.core.schema import Mask
-from models.serving.future import Future, future_of
-from models.serving.outlook import Forecast, ForecastRow, Outlook
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats, Mask
+from models.core.table import Table, name_key
+from models.serving.differences import gap_interval, gap_shifts
+from models.serving.future import Future, future_of, timeline_of
+from models.serving.outlook import BASELINE, DifferenceRow, Forecast, ForecastRow, Outlook, Scenario, TotalRow
 from models.serving.prediction import Predictor
+from models.serving.scenario_table import read_scenarios
+from models.serving.tally import Ledger, Tally
 from models.serving.trajectory import Trajectory, follow_scenario
 from models.serving.warnings import check_horizon, check_level
 
 
 @np.errstate(all="ignore")
-def forecast(predictor: Predictor, outlook: Outlook) -> Forecast:
-    scenarios = outlook.scenarios or {"baseline": {}}
+def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | None = None) -> Forecast:
+    scenarios, warnings = outlook.scenarios or {BASELINE: {}}, list[Notice]()
+    if scenario_table is not None:
+        scenarios, warnings = read_scenarios(predictor, timeline_of(predictor), scenario_table, outlook.scenarios)
+    against = None if outlook.against is None else _find_scenario(outlook.against, scenarios)
     future = future_of(predictor, outlook, len(scenarios))
+    ledger = Ledger(predictor, future, totals=outlook.totals)
     projected = predictor.pipeline.project_drivers(future.origin, future.time)
     trajectories = {
         name: follow_scenario(predictor, future, projected, scenario, outlook) for name, scenario in scenarios.items()
     }
+    differences = None if against is None else _differences(ledger, trajectories, against, outlook.level, warnings)
+    warnings += [
+        *trajectory_warnings(predictor, future, list(trajectories.values()), outlook.level),
+        *ledger.warnings(),
+    ]
     return Forecast(
         level=outlook.level,
-        scenarios={name: _rows(predictor, future, trajectory) for name, trajectory in trajectories.items()},
-        warnings=_warnings(predictor, future, trajectories, outlook.level),
+        scenarios={name: _rows(ledger.by_series, each) for name, each in trajectories.items()},
+        totals={name: _totals(ledger.total, each) for name, each in trajectories.items()} if outlook.totals else None,
+        differences=differences,
+        warnings=list(dict.fromkeys([*warnings, *_crossings(trajectories, future.is_new)])),
     )
 
 
-def _rows(predictor: Predictor, future: Future, trajectory: Trajectory) -> list[ForecastRow]:
-    names, is_new = predictor.history.driver_names, future.is_new
-    times, which = np.unique(future.time[is_new], return_inverse=True)
-    labels = [future.timeline.label(steps) for steps in times]
+def _find_scenario(name: str, scenarios: dict[str, Scenario]) -> str:
+    found = name if name in scenarios else {name_key(each): each for each in scenarios}.get(name_key(name))
+    if found is None:
+        raise InputError("unknown_scenario", f"`against` is {name!r}, and the scenarios are {listing(scenarios)}.")
+    return found
+
+
+def _rows(tally: Tally, trajectory: Trajectory) -> list[ForecastRow]:
+    names, is_new = tally.ledger.predictor.history.driver_names, tally.ledger.future.is_new
+    drivers, sources = tally.mean(trajectory.paths.drivers), trajectory.sources[is_new][tally.last_cell]
     columns = {
-        "time": [labels[index] for index in which.tolist()],
-        "group": [predictor.model.group_labels[number] for number in future.row_group.tolist()],
-        "value": trajectory.value[is_new].tolist(),
-        "lower": trajectory.lower[is_new].tolist(),
-        "upper": trajectory.upper[is_new].tolist(),
-        "drivers": [dict(zip(names, row, strict=True)) for row in trajectory.paths.drivers[is_new].tolist()],
-        "driver_sources": [dict(zip(names, row, strict=True)) for row in trajectory.sources[is_new].tolist()],
+        "group": tally.group,
+        "actual": tally.actual,
+        "drivers": [dict(zip(names, row, strict=True)) for row in drivers.tolist()],
+        "driver_sources": [dict(zip(names, row, strict=True)) for row in sources.tolist()],
     }
-    return [ForecastRow(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    return [ForecastRow(**row) for row in _records(tally, tally.interval(trajectory), columns)]
 
 
-def _warnings(predictor: Predictor, future: Future, trajectories: dict[str, Trajectory], level: float) -> list[Notice]:
+def _totals(tally: Tally, trajectory: Trajectory) -> list[TotalRow]:
+    return [TotalRow(**row) for row in _records(tally, tally.interval(trajectory), {"actual": tally.actual})]
+
+
+def _differences(
+    ledger: Ledger, trajectories: dict[str, Trajectory], against: str, level: float, warnings: list[Notice]
+) -> dict[str, list[DifferenceRow]]:
+    """The groups' rows, then the total's."""
+    base, differences = trajectories[against], {}
+    has_total = ledger.with_totals and ledger.predictor.card.group is not None
+    for name, trajectory in trajectories.items():
+        if name == against:
+            continue
+        shifts, notices = gap_shifts(ledger.predictor, trajectory, base)
+        warnings += notices
+        differences[name] = [
+            DifferenceRow(**row)
+            for tally in (ledger.by_series, *([ledger.total] if has_total else []))
+            for interval in [gap_interval(tally.add(trajectory.value - base.value), tally.add(shifts), level)]
+            for row in _records(tally, interval, {"group": tally.group})
+        ]
+    return differences
+
+
+def _records(tally: Tally, interval: Sequence[Floats], more: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    value, lower, upper = (side.tolist() for side in interval)
+    columns = {"time": tally.time, "value": value, "lower": lower, "upper": upper, **more}
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def trajectory_warnings(
+    predictor: Predictor, future: Future, trajectories: list[Trajectory], level: float
+) -> list[Notice]:
     calibration = predictor.model.calibration
-    visited = np.concatenate([trajectory.paths.drivers[future.is_new] for trajectory in trajectories.values()])
-    warnings = [
+    visited = np.concatenate([trajectory.paths.drivers[future.is_new] for trajectory in trajectories])
+    return [
         *predictor.doubts.about(future.group),
         *check_level(calibration, level),
         *check_horizon(calibration, float(future.elapsed.max())),
-        *(notice for trajectory in trajectories.values() for notice in trajectory.warnings),
+        *(notice for trajectory in trajectories for notice in trajectory.warnings),
         *predictor.ranges.check(visited, np.tile(future.row_group, len(trajectories))),
-        *_crossings(trajectories, future.is_new),
     ]
-    return list(dict.fromkeys(warnings))
 
 
 def _crossings(trajectories: dict[str, Trajectory], is_new: Mask) -> list[Notice]:

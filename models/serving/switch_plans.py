@@ -1,6 +1,7 @@
 """A scenario's plans for things that are on or off: events, 0/1 drivers and text drivers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def plan_events(predictor: Predictor, future: Future, scenario: Scenario) -> tup
 
 def numbered(name: str, plan: DriverPlan, labels: Sequence[str] | None) -> DriverPlan:
     """The plan with a text driver's labels as their numbers. Any other driver takes no text."""
-    given = list(plan.values.values()) if isinstance(plan.values, dict) else plan.values or []
+    given: list[Any] = list(plan.values.values()) if isinstance(plan.values, dict) else plan.values or []
     if labels is None:
         if text := [value for value in given if isinstance(value, str)]:
             raise InputError("not_a_number", f"{name!r} takes numbers, not {text[0]!r:.40}.", columns=[name])

@@ -12,6 +12,7 @@ from models.core.table import name_key
 from models.data.panel import Paths
 from models.serving.driver_plans import follow_plan
 from models.serving.future import Future
+from models.serving.group_plans import keep_sums_in_step, split_plan
 from models.serving.outlook import Outlook, Scenario
 from models.serving.prediction import Predictor
 from models.serving.switch_plans import numbered, plan_events, stepwise
@@ -71,13 +72,15 @@ def _plan_drivers(
     drivers, sources = projected.copy(), np.full(projected.shape, "projected", dtype=object)
     for name, plan in plans.items():
         column = history.driver_names.index(name)
-        start = future.last_time, history.drivers[future.origin, column]
-        plan = numbered(name, plan, history.categories.get(name))
-        drivers[..., column], sources[..., column] = follow_plan(name, plan, future.timeline, *start, future.time)
-        if predictor.pipeline.transform(Events) and name in history.switches:
-            is_between = sources[..., column] == "interpolated"
-            drivers[..., column] = stepwise(drivers[..., column], is_between, start[1])
-            sources[is_between, column] = "held"
+        for series, part in split_plan(predictor, future, name, plan):
+            start = future.last_time[series], history.drivers[future.origin[series], column]
+            part = numbered(name, part, history.categories.get(name))
+            values, whence = follow_plan(name, part, future.timeline, *start, future.time[series])
+            if predictor.pipeline.transform(Events) and name in history.switches:
+                is_between = whence == "interpolated"
+                values, whence = stepwise(values, is_between, start[1]), np.where(is_between, "held", whence)
+            drivers[series, :, column], sources[series, :, column] = values, whence
+    keep_sums_in_step(predictor, future, drivers, sources)
     return drivers, sources
 
 

@@ -22,6 +22,8 @@ from models.pipeline.findings import EventEffect, Shock
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.miv import Impact
 from models.spec import Form, MethodName
+from models.totals.hierarchy import Aggregate
+from models.totals.sums import ErrorCorrelation
 from models.transforms.bounds import Bounds
 from models.transforms.registry import AnyTransform
 
@@ -79,6 +81,9 @@ class Model(Frozen):
     fitted: AnyFitted
     projection: DriverProjection = DriverProjection()
     calibration: Calibration
+    error_correlation: ErrorCorrelation = ErrorCorrelation()
+    aggregates: list[Aggregate] | None = None
+    """The series that hold others. Null where they were not looked for."""
     bounds: Bounds
     timeline: Timeline | None
     group_labels: list[Cell]

@@ -512,7 +512,9 @@ class ForecastRequest(TypedDict, total=False):
     level: float | None
     totals: bool | None
     sum_by: str | None
+    year_start: int | None
     against: str | None
+    scenario_table: str | None
     title: str | None
     units: str | Mapping[Any, Any] | None
 

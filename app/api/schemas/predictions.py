@@ -92,6 +92,8 @@ class ForecastQuery(Frozen):
 class ForecastRequest(ForecastQuery, Outlook):
     model: Reference
     """An id, a name, or `name@3`."""
+    scenario_table: Reference | None = None
+    """A dataset with the model's time, any of its drivers, and optionally its group and a column `scenario`."""
     title: Name | None = None
     """The heading of a chart, a workbook or a page."""
     units: Name | Annotated[dict[Name, Name], Field(max_length=MAX_DRIVERS + 1)] = Field(default={})
