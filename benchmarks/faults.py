@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -24,6 +25,7 @@ from sqlalchemy import select
 
 from app.broker import Broker
 from app.db.tables import UNFINISHED, Job, Status, StoredModel
+from app.services.queue.lifecycle import SHORT_JOB_SECONDS
 from tests.support.backends import Backend
 from tests.support.jobs import job_body, predict, search, upload
 from tests.support.servers import Postgres, Redis, free_port
@@ -31,8 +33,10 @@ from tests.support.waiting import wait_until
 
 LEASE_SECONDS = 2
 MAX_BACKLOG = 10
-TRAINING = search(iterations=300)
-COMPARISON = TRAINING | {"kind": "compare", "candidates": [{"method": "pso-bp"}, {"method": "woa-bp"}], "repeats": 2}
+SHORT = search(iterations=30)
+LONG = search(iterations=2500)  # runs in parts, and short jobs pass it
+COMPARISON = SHORT | {"kind": "compare", "candidates": [{"method": "pso-bp"}, {"method": "woa-bp"}], "repeats": 2}
+MIX = {"short": (SHORT, 93), "long": (LONG, 2), "comparison": (COMPARISON, 5)}  # with each one's share in percent
 
 
 class Deployment:
@@ -135,7 +139,8 @@ def submit_jobs(http: httpx.Client, count: int, chance: random.Random) -> dict[s
     for index in range(count):
         while len(call("GET", "/jobs", params={"status": "queued"})["items"]) >= MAX_BACKLOG:
             time.sleep(0.2)
-        body = job_body(COMPARISON if chance.random() < 0.05 else TRAINING)
+        (spec,) = chance.choices(*zip(*MIX.values(), strict=True))
+        body = job_body(spec, name="cars")
         job = call("POST", "/jobs", json=body, headers={"Idempotency-Key": f"job-{index}"})
         accepted[job["id"]] = job["status"]
         if chance.random() < 0.05:
@@ -156,6 +161,7 @@ def audit(deployment: Deployment, accepted: dict[str, str]) -> tuple[Counter[str
         wait_until(is_drained, "the queue to empty")
     with backend.database.read() as session:
         jobs = session.scalars(select(Job)).all()
+        versions = session.scalars(select(StoredModel.version).join(Job).order_by(Job.created_at)).all()
         results = Counter(session.scalars(select(StoredModel.job_id)))
         results.update(session.scalars(select(Job.id).where(Job.result.is_not(None))))
     logged = Counter(event["job_id"] for command in backend.commands for event in command.events("job succeeded"))
@@ -163,16 +169,22 @@ def audit(deployment: Deployment, accepted: dict[str, str]) -> tuple[Counter[str
     due = {job.id: int(job.status == Status.SUCCEEDED) for job in jobs if job.status not in UNFINISHED}
     twice = {job_id for job_id, once in due.items() if max(results[job_id], logged[job_id]) > once}
     twice |= {job.id for job in jobs if accepted.get(job.id) not in (None, job.status, *UNFINISHED)}
-    answers = Counter(str(predict(deployment.api, job.model_id)) for job in jobs if job.model_id)
+    answers = {(_kind_of(job), str(predict(deployment.api, job.model_id))) for job in jobs if job.model_id}
     endings = Counter(job.error["code"] if job.error else job.status.value for job in jobs)
     endings["needed more than one attempt"] = sum(job.attempt > 1 for job in jobs)
+    endings.update(f"of kind {_kind_of(job)}" for job in jobs)
     return endings, {
         "lost": sum(job_id not in due or results[job_id] < due[job_id] for job_id in accepted),
         "finished twice": len(twice),
         "accepted twice": len({job.id for job in jobs} - set(accepted)),
-        "answered differently": answers.total() - max(answers.values(), default=0),  # all have the same seed
+        "answered differently": len(answers) - len(dict(answers)),  # jobs of one kind have the same seed
+        "numbered out of order": sum(later < earlier for earlier, later in pairwise(versions)),
         "failed with a live worker": sum(job.error["code"] != "worker_lost" for job in jobs if job.error),
     }
+
+
+def _kind_of(job: Job) -> str:
+    return "comparison" if job.kind == "compare" else "long" if job.estimated_seconds > SHORT_JOB_SECONDS else "short"
 
 
 def run(backend_name: str, count: int, seed: int) -> bool:
