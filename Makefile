@@ -4,11 +4,11 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 SECRET := $(PYTHON) -c 'import secrets; print(secrets.token_hex(24))'
 
-.PHONY: help demo serve test lint client bench up down
+.PHONY: help demo serve test lint client check-windows check-floors bench up down
 .DELETE_ON_ERROR:
 
 help:
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-6s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
 
 demo: .venv/installed ## train and forecast on the examples, over HTTP
 	@$(BIN)/swarmcast demo
@@ -27,6 +27,12 @@ lint: .venv/installed-dev ## check style, types and the direction of imports
 
 client: .venv/installed-dev ## write the client's types from the service's
 	$(BIN)/python -m scripts.client_schemas
+
+check-windows: .venv/installed-dev ## install and use it on Windows Python, under Wine
+	.ci/windows
+
+check-floors: ## run the tests on the lowest versions that pyproject.toml allows
+	.ci/floors
 
 bench: .venv/installed-dev ## measure speed beside the peers
 	$(BIN)/python -m benchmarks

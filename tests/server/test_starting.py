@@ -77,3 +77,9 @@ def test_the_log_is_json_on_request_with_ids_and_without_keys(embedded):
     assert any("request_id" in line for line in lines)
     assert {line["level"] for line in lines} == {"info"}
     assert "hunter2" not in service.log
+
+
+def test_it_runs_as_a_module_beside_someone_elses_app(tmp_path):
+    (tmp_path / "app.py").write_text("raise SystemExit('the wrong app')")
+    run = subprocess.run([sys.executable, "-m", "swarmcast", "migrate"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout.startswith("The database is at schema"), run.stderr

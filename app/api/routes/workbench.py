@@ -1,5 +1,6 @@
 """The workbench's page and its files."""
 
+import mimetypes
 from importlib.resources import files
 
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -23,6 +24,9 @@ class _Assets(StaticFiles):
 
 
 def mount_assets(app: FastAPI) -> None:
+    # Python asks Windows' registry, where other programs often call a script plain text, which a browser will not run.
+    for suffix, media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount(WORKBENCH_ASSETS, _Assets(packages=[("app.workbench", "static")]))
 
 
