@@ -106,6 +106,9 @@ def place(axes: Axes, cell: tuple[float, float, float, float], right: float = 16
     labels = axes.yaxis.get_major_formatter().format_ticks(list(axes.yaxis.get_majorticklocs()))
     left = 12 + LETTER_WIDTH * max(map(width_in_letters, labels), default=0) + 20 * bool(axes.get_ylabel())
     bottom = 24 + 20 * bool(axes.get_xlabel())
+    for axis in (axes.xaxis, axes.yaxis):
+        if not axis.get_label_text():  # or matplotlib measures every tick to find a place for nothing
+            axis.set_label_coords(0, 0)
     x, y, width, height = cell
     whole = axes.figure.bbox
     box = np.array([x + left, y + bottom, width - left - right, height - bottom - 8])

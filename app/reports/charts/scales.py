@@ -17,7 +17,7 @@ from models.core.schema import Floats, Ints
 from models.core.table import Cell
 
 LOG_RATIO = 40
-_PERIOD = re.compile(r"(\d{4})(?:-(\d\d)|-Q(\d)|/\d\d)")
+_PERIOD = re.compile(r"(\d{4})(?:/\d\d)?(?:-(\d\d)|-Q(\d))?")
 _MULTIPLES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
@@ -73,14 +73,14 @@ def time_axis(axes: Axes, times: Sequence[Cell], width: float) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(min(10, int(width / 52)), steps=[1, 2, 5, 10], integer=True))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:z.12g}"))
         return
-    monthly = len({day[:7] for day in dates}) == len(dates)
+    monthly = len({day[:7] for day in dates}) == len(dates) and not _PERIOD.fullmatch(dates[0])
     stride = math.ceil(len(dates) / max(2, width // 110))
     shown = dates[stride // 2 :: stride]
     axes.set_xticks(positions(shown), [day[:7] if monthly else day for day in shown])
 
 
 def _year_of(time: str) -> float:
-    """Of a date, or of a sum's period: 2026-01, 2026-Q1 or 2026/27."""
+    """Of a date, or of a sum's period: 2026-01, 2026-Q1, 2026/27 or 2026/27-Q1."""
     if period := _PERIOD.fullmatch(time):
         year, month, quarter = period.groups()
         return int(year) + (int(month or 1) - 1) / 12 + (int(quarter or 1) - 1) / 4

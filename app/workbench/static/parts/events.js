@@ -1,19 +1,23 @@
 // An event: something that happened or will, such as a strike or a new line.
 
-import { mistake, numberField, row, textField, timeField } from "./fields.js";
+import { h } from "../dom.js";
+import { mistake, numberField, readAll, row, textField, timeField } from "./fields.js";
 
-export function eventRow(event = {}, sizeByDefault = "learnt") {
-  const name = textField("Event", { value: event.name, placeholder: "strike" });
-  const start = timeField("From", { value: event.start });
-  const end = timeField("To", { value: event.end, placeholder: "lasts" });
-  const effect = numberField("Effect, %", { value: event.effect_pct, placeholder: sizeByDefault });
-  const element = row([name, start, end, effect], () => {
-    const read = { ...event, name: name.read(), start: start.read(), end: end.read(), effect_pct: effect.read() };
-    if ([name, start, end, effect].every((each) => each.read() === undefined)) return undefined;
+/** `known` names the events whose size a model has learnt. `inSeries` lets the event be one series' alone. */
+export function eventRow(event = {}, { known, inSeries } = {}) {
+  const name = textField("Event", { name: "name", value: event.name });
+  const start = timeField("From", { name: "start", value: event.start });
+  const end = timeField("To", { name: "end", value: event.end, placeholder: "lasts" });
+  const effect = numberField("Effect, %", { name: "effect_pct", value: event.effect_pct, placeholder: known?.length === 0 ? "" : "learnt" });
+  const series = inSeries && textField("Only in", { value: event.groups?.[0], placeholder: "all series" });
+  const names = h("datalist", { id: `${name.control.id}-known` }, known?.map((each) => new Option(each)));
+  name.control.setAttribute("list", name.appendChild(names).id);
+
+  return row([name, known ? [effect, start, end] : [start, end, effect], series], () => {
+    const read = readAll([name, start, end, effect]);
+    if (!Object.keys(read).length) return undefined;
     if (!read.name) throw mistake(name, "Give the event a name.");
     if (read.start === undefined) throw mistake(start, "Say when the event starts.");
-    return read;
+    return series && series.read() ? { ...read, groups: [series.read()] } : read;
   });
-  element.classList.add("event");
-  return element;
 }

@@ -26,8 +26,12 @@ export function jobForm(dataset, given, chart) {
   const name = textField("Name of the model", { name: "name", value: given.name, hint: "A name used before gets its next version." });
   const method = choiceField("Method", [[undefined, "auto (recommended)"]], { name: "method", codes: ["method_unsuited"] });
   const settings = [name, method, ...optionalFields(given, numeric)];
-  const drivers = driversField(names, numeric, given.features);
-  const events = listField("event", given.events ?? [], (event) => eventRow(event), {
+  const drivers = driversField(names, given.features);
+  const ownDrivers = choiceField("Drivers", [[false, "Every column that can serve"], [true, "Only those that I tick"]], {
+    value: Boolean(given.features),
+    hint: "The columns that a scenario can move.",
+  });
+  const events = listField("event", (given.events ?? []).flatMap(oneForEachSeries), (event) => eventRow(event, { inSeries: Boolean(series[2].read()) }), {
     label: "Events",
     name: "events",
     hint: "A lockdown, a strike or a new line, past or planned.",
@@ -43,16 +47,15 @@ export function jobForm(dataset, given, chart) {
 
   function follow() {
     name.control.placeholder = defaultName(series[0].read(), dataset.name);
+    drivers.hidden = !ownDrivers.read();
     for (const box of drivers.boxes) box.parentElement.hidden = !others(names).includes(box.value);
   }
 
   function read() {
-    const ticked = others(drivers.read());
-    const features = String(ticked) === String(others(numeric)) ? undefined : ticked;
     return {
       ...Object.fromEntries(kept.read().map((key) => [key, given[key]])),
       ...readAll([...series, ...settings]),
-      features,
+      features: ownDrivers.read() ? others(drivers.read()) : undefined,
       events: events.read().length ? events.read() : undefined,
       effects: effects.read().length ? byName(effects) : undefined,
     };
@@ -71,7 +74,7 @@ export function jobForm(dataset, given, chart) {
 
   const isChosen = Object.keys(given).some((key) => !["target", "time", "group"].includes(key));
   const folds = [
-    fold("More choices", [h("div.fields", {}, settings), drivers, events, effects, kept], isChosen),
+    fold("More choices", [h("div.fields", {}, settings, ownDrivers), drivers, events, effects, kept], isChosen),
     fold("Compare methods", [h("p.about", {}, "Each method forecasts rows that it has not seen, and is ranked by its error."), lineUp]),
   ];
   for (const each of folds) each.ontoggle = offerMethods;
@@ -114,14 +117,19 @@ function optionalFields(given, numeric) {
   return [
     textField("Holidays", about("holidays", "A country or region, such as US, US-IL or CN.")),
     choiceField("Per head of", [NONE, ...numeric], about("per", "A population, for figures such as cars.")),
+    numberField("Steps to test ahead", about("horizon", "How far the backtest reaches.")),
     numberField("Never below", about("floor")),
     numberField("Never above", about("ceiling", undefined, "bad_bounds")),
   ];
 }
 
-function driversField(names, numeric, given) {
+function driversField(names, given = []) {
   const about = { name: "features", codes: ["no_drivers", "too_many_drivers", "driver_mostly_missing"] };
-  return ticksField("Drivers", names, given ?? numeric, { ...about, hint: "The columns that a scenario can move." });
+  return ticksField("Use as drivers", names, given, about);
+}
+
+function oneForEachSeries(event) {
+  return event.groups?.map((group) => ({ ...event, groups: [group] })) ?? event;
 }
 
 function knownEffects({ effects = {} }) {

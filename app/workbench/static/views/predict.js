@@ -3,14 +3,15 @@
 import { remember, remembered } from "../address.js";
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { numberField, readAll, textField } from "../parts/fields.js";
+import { choiceField, numberField, readAll } from "../parts/fields.js";
 import { form } from "../parts/problems.js";
 import { number, percent, range, warnings } from "../parts/words.js";
 
 export function predictTab(model, signal) {
   const given = remembered();
   const about = (name) => ({ name, value: given?.[name], required: true });
-  const fields = [model.group && textField(model.group, about(model.group)), ...model.features.map((name) => numberField(name, about(name)))].filter(Boolean);
+  const labels = new Map(Object.entries(model.categories));
+  const fields = model.features.map((name) => (labels.has(name) ? choiceField(name, labels.get(name), about(name)) : numberField(name, about(name))));
   const answer = h("div", { role: "status" });
   const element = form([h("div.fields", {}, fields), h("button.primary", {}, "Predict")], async () => {
     fill(answer);

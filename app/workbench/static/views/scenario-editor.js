@@ -8,13 +8,13 @@ import { byName, choiceField, listField, mistake, numberField, row, textField, t
 const WAYS = [["growth_pct", "grows"], ["values", "reaches"], ["hold", "stays"]];
 
 /** `drivers` come most telling first. `until` reads the forecast's end, where a stage with no time of its own ends. */
-export function scenarioCard([title, plans], drivers, until) {
+export function scenarioCard([title, plans], model, drivers, until) {
   const name = textField("Scenario", { value: title, quiet: true });
   const given = Object.entries(plans);
   const stages = given.filter(([, plan]) => !plan.event).flatMap(stagesOf);
-  const ofDrivers = listField("driver", stages, (stage, at) => stageRow(stage ?? { driver: drivers[at] }, drivers));
+  const ofDrivers = listField("driver", stages, (stage, at) => stageRow(stage ?? { driver: drivers[at] }, drivers, model.categories));
   const events = given.filter(([, plan]) => plan.event).map(([each, { event }]) => ({ name: each, ...event }));
-  const ofEvents = listField("event", events, (event) => eventRow(event, "as before"));
+  const ofEvents = listField("event", events, (event) => eventRow(event, { known: model.events.map((each) => each.name) }));
   const card = h("div.field.scenario", { role: "group", ariaLabel: "Scenario" }, name, drivers.length > 0 && ofDrivers, ofEvents);
 
   function planOf(driver, [first, ...later]) {
@@ -44,7 +44,7 @@ function stagesOf([driver, plan]) {
   return [{ driver, way, figure: way === "hold" ? undefined : figures }];
 }
 
-function stageRow(stage, drivers) {
+function stageRow(stage, drivers, categories) {
   const driver = choiceField("Driver", drivers, { value: stage.driver, quiet: true });
   const way = choiceField("Plan", WAYS, { value: stage.way, quiet: true });
   const figure = numberField("Figure", { value: stage.figure });
@@ -57,7 +57,8 @@ function stageRow(stage, drivers) {
 
   function read() {
     if (way.read() === "hold") return { driver: driver.read(), way: "hold" };
-    return figure.read() !== undefined && { driver: driver.read(), way: way.read(), figure: figure.read(), time: time.read() };
+    const typed = Object.hasOwn(categories, driver.read()) ? figure.control.value.trim() || undefined : figure.read();
+    return typed !== undefined && { driver: driver.read(), way: way.read(), figure: typed, time: time.read() };
   }
 
   way.control.oninput = follow;

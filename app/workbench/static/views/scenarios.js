@@ -1,19 +1,20 @@
 // Scenarios side by side. Each edit asks for the scenario report again, and the address holds the request.
 
 import { remember, remembered } from "../address.js";
-import { download, post } from "../api.js";
+import { download } from "../api.js";
 import { fill, h } from "../dom.js";
 import { byName, choiceField, listField, mistake, readAll, textField, timeField } from "../parts/fields.js";
+import { datasetsWith, outlineOf } from "../parts/choices.js";
 import { fold } from "../parts/fold.js";
 import { oneAtATime } from "../parts/live.js";
 import { actionButton, attempt } from "../parts/problems.js";
 import { reportParts } from "../parts/report.js";
 import { scenarioCard } from "./scenario-editor.js";
 
-const FEWEST_STEPS = 5;
 const MOST_PANELS = 6; // more would make every edit wait, so one series is shown at first
 const DOWNLOADS = { xlsx: "Workbook", png: "Picture", html: "Report", csv: "CSV" };
 const PERIODS = [[undefined, "As in the table"], ["month", "Months"], ["quarter", "Quarters"], ["year", "Years"]];
+const MONTHS = Array.from({ length: 12 }, (_, at) => [at + 1, new Date(2001, at).toLocaleString("en", { month: "long" })]);
 const EACH = {};
 const TOTAL = { totals: true };
 
@@ -22,8 +23,8 @@ const lastRequests = new Map();
 
 export async function scenariosTab(model, signal) {
   const given = remembered() ?? lastRequests.get(model.id) ?? {};
-  const outline = await outlineOf(model, signal);
-  const { element, read } = editor(model, outline, given);
+  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsWith(model.time, signal)]);
+  const { element, read } = editor(model, outline, datasets, given);
   const [results, details] = [h("div"), h("div")];
 
   const draw = oneAtATime(async () => {
@@ -48,27 +49,27 @@ export async function scenariosTab(model, signal) {
   return h("div.split", {}, element, h("div", {}, results, actions, details));
 }
 
-/** The model's series, and the time that its backtest reaches, from a forecast with no plans. */
-export async function outlineOf(model, signal) {
-  const rounds = Math.max(FEWEST_STEPS, ...model.evaluations.at(-1).by_horizon.map(({ horizon }) => horizon));
-  const [rows] = Object.values((await post("/forecast", { model: model.id, rounds }, { signal })).scenarios);
-  const end = rows.reduce((latest, { time }) => (time > latest ? time : latest), rows[0].time);
-  return { groups: [...new Set(rows.map(({ group }) => group))], end };
-}
-
-function editor(model, { groups, end }, given) {
+function editor(model, { groups, end }, datasets, given) {
   const byImpact = model.impacts.map(({ driver }) => driver).filter((each) => model.features.includes(each));
   const drivers = [...new Set([...byImpact, ...model.features])];
   const until = timeField("Until", { name: "until", value: given.until ?? end, codes: ["until_in_history", "horizon_too_far"] });
   const shown = shownField(groups, given);
   const periods = typeof end === "string" && choiceField("Sum to", PERIODS, { name: "sum_by", value: given.sum_by });
-  const captions = [
+  const yearStart = choiceField("The year starts in", MONTHS, { name: "year_start", value: given.year_start });
+  const tables = datasets.filter(([id]) => id !== model.dataset_id);
+  const extras = [
+    drivers.length > 0 && choiceField("Paths from a table", [[undefined, "None"], ...tables], {
+      name: "scenario_table",
+      value: given.scenario_table,
+      codes: ["missing_column", "unknown_column"],
+      hint: `A dataset with “${model.time}” and any of the drivers. A column “scenario” names its scenarios.`,
+    }),
     textField("Title", { name: "title", value: given.title }),
     textField(`Unit of ${model.target}`, { name: "units", value: given.units }),
   ];
 
   const fresh = (at) => [`Scenario ${at + 1}`, drivers.length ? { [drivers[0]]: {} } : {}];
-  const card = (each, at) => scenarioCard(each ?? fresh(at), drivers, until.read);
+  const card = (each, at) => scenarioCard(each ?? fresh(at), model, drivers, until.read);
   const scenarios = listField("scenario", Object.entries(given.scenarios ?? { "Recent trends": {} }), card, {
     name: "scenarios",
     hint: "The others are set against the first. A driver with no plan follows its recent trend.",
@@ -76,12 +77,14 @@ function editor(model, { groups, end }, given) {
 
   function read() {
     if (until.read() === undefined) throw mistake(until, "Type the last year or date to forecast.");
+    yearStart.hidden = !periods || !periods.read() || periods.read() === "month";
+    const fields = [until, periods, !yearStart.hidden && yearStart, ...extras].filter(Boolean);
     const plans = scenarios.read();
     const against = plans.length > 1 ? plans[0][0] : undefined;
-    return { ...readAll([until, periods, ...captions].filter(Boolean)), ...shown?.read(), scenarios: byName(scenarios, plans), against };
+    return { ...readAll(fields), ...shown?.read(), scenarios: byName(scenarios, plans), against };
   }
 
-  const content = [h("div.fields", {}, until, shown, periods), scenarios, h("div.folds", {}, fold("Title and unit", captions))];
+  const content = [h("div.fields", {}, until, shown, periods, yearStart), scenarios, h("div.folds", {}, fold("More choices", extras, Boolean(given.scenario_table)))];
   return { element: h("form.editor", { onsubmit: (event) => event.preventDefault() }, content), read };
 }
 

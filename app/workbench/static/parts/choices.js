@@ -1,0 +1,21 @@
+// What the forms about a model have to offer.
+
+import { get, post } from "../api.js";
+import { counted, moment } from "./words.js";
+
+const FEWEST_STEPS = 5;
+
+/** The model's series, and the time that its backtest reaches, from a forecast with no plans. */
+export async function outlineOf(model, signal) {
+  const rounds = Math.max(FEWEST_STEPS, ...model.evaluations.at(-1).by_horizon.map(({ horizon }) => horizon));
+  const [rows] = Object.values((await post("/forecast", { model: model.id, rounds }, { signal })).scenarios);
+  const end = rows.reduce((latest, { time }) => (time > latest ? time : latest), rows[0].time);
+  return { groups: [...new Set(rows.map(({ group }) => group))], end };
+}
+
+/** The latest datasets that have this column, as [id, label] pairs. */
+export async function datasetsWith(column, signal) {
+  const { items } = await get("/datasets", { limit: 200 }, { signal });
+  const suited = items.filter(({ columns }) => columns.some(({ name }) => name.toLowerCase() === column.toLowerCase()));
+  return suited.map(({ id, name, n_rows: rows, created_at: made }) => [id, `${name ?? id} (${counted(rows, "row")}, ${moment(made)})`]);
+}
