@@ -141,8 +141,9 @@ class Spec(Recipe):
     kind: Literal["train", "compare"] = "train"
     target: Name
     """The column to predict."""
-    time: Name | None = None
-    """A column of years, round numbers or dates. Left out, it is found; null means that the table has none."""
+    time: Name | Annotated[list[Name], Field(min_length=1, max_length=3)] | None = None
+    """A column of years, round numbers or dates, or a list such as `["year", "month"]`. Left out, it is found; null
+    means that the table has none."""
     group: Name | None = None
     """A column that names the table's series."""
     features: Annotated[list[Name], Field(max_length=MAX_DRIVERS)] | None = None

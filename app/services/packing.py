@@ -7,20 +7,27 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Annotated
 
 import orjson
+from pydantic import Field
 
 from app.db.tables import JsonObject
-from models.core.table import Cell, Column, ColumnType, Table
+from models.core.table import Cell, Column, ColumnType, Percent, Spelling, Table
 from models.stored.model import Model, dump_model
 
 CHUNK_ROWS = 1000
+IF_ANY = Field(exclude_if=lambda value: value is None)
 
 
 @dataclass(frozen=True)
 class Heading:
     name: str
     type: ColumnType
+    percent: Annotated[Percent | None, IF_ANY] = None
+    """Where the file marked it as a percentage: `points` if 40% is held as 40, `fraction` if as 0.4."""
+    spelling: Annotated[Spelling | None, IF_ANY] = None
+    """How the file wrote these times, where the values no longer show it."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class PackedTable:
 
     def sha256(self) -> str:
         """A hash of names, types and cells, so one table has one hash in whatever file it came."""
-        digest = hashlib.sha256(orjson.dumps(self.headings))
+        digest = hashlib.sha256(orjson.dumps([{"name": each.name, "type": each.type} for each in self.headings]))
         for chunk in self.chunks:
             digest.update(chunk)
         return digest.hexdigest()
@@ -45,7 +52,7 @@ class PackedTable:
         runs = [orjson.loads(chunk) for chunk in self.chunks]
         return Table(
             tuple(
-                Column(heading.name, heading.type, list(chain.from_iterable(run[index] for run in runs)))
+                Column(**vars(heading), values=list(chain.from_iterable(run[index] for run in runs)))
                 for index, heading in enumerate(self.headings)
             )
         )
@@ -63,7 +70,7 @@ def pack_model(model: Model) -> PackedModel:
 
 def pack_table(table: Table) -> PackedTable:
     return PackedTable(
-        [Heading(column.name, column.type) for column in table.columns],
+        [Heading(column.name, column.type, column.percent, column.spelling) for column in table.columns],
         [
             orjson.dumps([column.values[start : start + CHUNK_ROWS] for column in table.columns])
             for start in range(0, table.n_rows, CHUNK_ROWS)

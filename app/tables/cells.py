@@ -3,9 +3,9 @@
 import re
 from enum import Enum, auto
 
-from app.tables.dates import is_year, parse_date
 from app.tables.numbers import parse_figure
 from app.tables.text import Raw, bare
+from models.data.dates import is_year, parse_date
 
 
 class Kind(Enum):

@@ -3,16 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from app.tables.cells import is_missing, is_missing_sign
-from app.tables.dates import Day, are_fiscal_years, parse_compact_date, parse_date, parse_fiscal_year, parse_year
 from app.tables.limits import MAX_CELL_CHARACTERS, too_large
 from app.tables.numbers import Figure, PlainNumbers, number_column, parse_figure, plain_numbers
 from app.tables.options import Mark, ReadingOptions
 from app.tables.text import Raw, bare, tidy
 from models.core.errors import InputError, Notice, listing
-from models.core.table import Cell, Column, name_key
+from models.core.table import Cell, Column, Percent, Spelling, name_key
+from models.data.dates import (
+    Day,
+    are_fiscal_years,
+    find_day_first,
+    interval_of,
+    parse_compact_date,
+    parse_date,
+    parse_fiscal_year,
+    parse_period,
+    parse_year,
+    read_dates,
+)
 
 _MOST_STRAY = 0.2
 _MARKS: tuple[Mark, ...] = (".", ",")
@@ -28,6 +39,8 @@ class RawColumn:
     cells: Sequence[Raw]
     numeric: bool = False
     """Whether its place in the table already says that it holds numbers."""
+    percent: Percent | None = None
+    """What a workbook's format says."""
 
 
 @dataclass
@@ -35,6 +48,8 @@ class Typed:
     columns: list[Column] = field(default_factory=list)
     decimal: Mark = "."
     day_first: bool | None = None
+    intervals: list[Cell] | None = None
+    """Each row's interval, where a column mixes years, quarters and months."""
     warnings: list[Notice] = field(default_factory=list)
 
 
@@ -45,6 +60,7 @@ class _Figures:
     raw: RawColumn
     plain: PlainNumbers | None
     by_cell: dict[Raw, Figure]
+    spelling: Spelling | None = None
 
     @property
     def mark(self) -> Mark | None:
@@ -79,7 +95,15 @@ def type_columns(raws: list[RawColumn], rows: Sequence[int], options: ReadingOpt
                 each, options.decimal or each.mark or shared or _assume_mark(each, rows, delimiter), rows, typed
             )
         typed.columns.append(each)
+    if typed.intervals and not any(_tells_apart(each, typed.intervals) for each in typed.columns):
+        typed.columns.append(Column("interval", "text", typed.intervals))
     return typed
+
+
+def _tells_apart(column: Column, intervals: list[Cell]) -> bool:
+    return name_key(column.name) == "interval" or (
+        len(set(zip(column.values, intervals, strict=True))) == len(set(column.values)) == len(set(intervals))
+    )
 
 
 def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Figures:
@@ -106,11 +130,21 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
         fiscal = are_fiscal_years(texts.values())
         years = {cell: parse_year(text) or (fiscal and parse_fiscal_year(text)) for cell, text in texts.items()}
         yearly: dict[Raw, Figure] = {cell: Figure(year, year) for cell, year in years.items() if year}
+        days = {cell: day for cell, text in texts.items() if cell not in yearly and (day := parse_date(text))}
+        periods: dict[Raw, Day] = {
+            cell: day for cell in (*yearly, *real) if (day := parse_period(bare(tidy(cell)), fiscal=True))
+        }
+        periods |= days.items()
+        intervals = Counter(map(interval_of, periods.values()))
+        if covers(list(periods)) and len(intervals) > 1 and intervals.most_common(2)[1][1] > 1:
+            message = f"{raw.name!r} mixes {listing(intervals, quoted=False)} times. Choose one kind with `filter`."
+            typed.warnings.append(Notice("mixed_intervals", message))
+            typed.intervals = [interval_of(periods[cell]) if cell in periods else None for cell in raw.cells]
+            return _text(raw)
         if covers([*yearly, *real]) and yearly.keys() - figures.keys():
             if fiscal:
                 typed.warnings.append(Notice("fiscal_years", f"{raw.name!r} gives each fiscal year its first year."))
-            return _Figures(raw, None, yearly | real)
-        days = {cell: day for cell, text in texts.items() if (day := parse_date(text))}
+            return _Figures(raw, None, yearly | real, "fiscal_years" if fiscal else None)
         if covers(list(days)) and len(days) >= len(figures):
             return _dates(raw, days, rows, typed)
     # Short whole numbers among words may be names, as of bus routes. Other figures are measurements.
@@ -143,12 +177,10 @@ def _text(raw: RawColumn) -> Column:
 def _compact_dates(name: str, plain: PlainNumbers) -> Column | None:
     if not _DATE_NAME.search(name):
         return None
-    dates = {
-        value: parse_compact_date(int(value)) if value % 1 == 0 else None
-        for value in set(plain.values)
-        if value is not None
-    }
-    if not dates or not all(dates.values()):
+    days = {value: parse_compact_date(value) for value in set(plain.values) if value is not None}
+    dates = {value: day.day_first for value, day in days.items() if day and value % 1 == 0}
+    # 202104 followed by 202201 numbers the quarters.
+    if not days or len(dates) < len(days) or (max(dates) - min(dates) > 50 and max(v % 100 for v in dates) == 4):
         return None
     return Column(name, "date", [None if value is None else dates[value] for value in plain.values])
 
@@ -162,15 +194,18 @@ def _dates(raw: RawColumn, days: dict[str, Day], rows: Sequence[int], typed: Typ
         proved = {day.month_first is None for day in days.values() if None in day[:2]}
         if not proved and len(days) == 1 < len(raw.cells):  # an export's stamp, the same in every row
             return _text(raw)
-        if len(proved) != 1:
+        if (day_first := find_day_first(days.values())) is None:
             row = rows[raw.cells.index(doubtful[0])]
             cause = "mixes both orders" if proved else "could have the day first or the month first"
             message = f"{raw.name!r} {cause}, as in {doubtful[0]!r} in row {row}. Set `day_first` to true or false."
             raise InputError("ambiguous_dates", message, rows=[row], columns=[raw.name])
-        day_first = typed.day_first = proved.pop()
-    read: dict[Raw, Cell] = {cell: day.day_first if day_first else day.month_first for cell, day in days.items()}
+        typed.day_first = day_first
+    read: dict[Raw, Cell] = dict(read_dates(days, day_first).items())
     _report_strays(raw, read, "date", rows, typed)
-    return Column(raw.name, "date", [read.get(cell) for cell in raw.cells])
+    spelling: Spelling | None = None
+    if any(day.day_first != day.month_first for day in days.values()):
+        spelling = "day_first" if day_first else "month_first"
+    return Column(raw.name, "date", [read.get(cell) for cell in raw.cells], spelling=spelling)
 
 
 def _assume_mark(figures: _Figures, rows: Sequence[int], delimiter: str | None) -> Mark:
@@ -196,7 +231,7 @@ def _numbers(figures: _Figures, mark: Mark, rows: Sequence[int], typed: Typed) -
     raw, by_cell = figures.raw, figures.by_cell
     if figures.plain:
         if figures.plain.mark in (None, mark):
-            return number_column(raw.name, figures.plain.values)
+            return replace(number_column(raw.name, figures.plain.values), percent=raw.percent)
         by_cell = {cell: figure for cell in set(raw.cells) if (figure := parse_figure(str(cell)))}
     read = {cell: figure.under(mark) for cell, figure in by_cell.items()}
     _report_strays(raw, read, "number", rows, typed)
@@ -204,7 +239,11 @@ def _numbers(figures: _Figures, mark: Mark, rows: Sequence[int], typed: Typed) -
         typed.warnings.append(Notice("mixed_units", f"{raw.name!r} mixes {listing(sorted(units))}; none is converted."))
     if bracketed := [cell for cell, figure in by_cell.items() if figure.bracketed]:
         typed.warnings.append(Notice("brackets", f"In {raw.name!r}, {bracketed[0]} and its like are read as negative."))
-    return number_column(raw.name, [read.get(cell) for cell in raw.cells])
+    percent = raw.percent or ("points" if units == {"%"} else None)
+    if percent == "fraction":  # 40% typed as text, among a workbook's 0.4
+        read |= {cell: value / 100 for cell, value in read.items() if value and by_cell[cell].unit == "%"}
+    column = number_column(raw.name, [read.get(cell) for cell in raw.cells])
+    return replace(column, percent=percent, spelling=figures.spelling)
 
 
 def _report_strays(raw: RawColumn, read: Mapping[Raw, Cell], kind: str, rows: Sequence[int], typed: Typed) -> None:

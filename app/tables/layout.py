@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from app.tables.cells import PERIODS, VALUES, Kind, kind_of
-from app.tables.dates import parse_year
 from app.tables.limits import MAX_SPARE_ROWS, check_size
 from app.tables.options import ReadingOptions
 from app.tables.text import Grid, Raw, bare, tidy
 from models.core.errors import InputError
+from models.data.dates import parse_year
 
 _SAMPLE_ROWS = 60  # with figures in them
 _FEWEST_SURE_PERIODS = 3

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from app.tables.options import Mark
-from app.tables.text import NOTE, Raw
+from app.tables.text import Raw
 from models.core.table import Column
+from models.data.dates import NOTE
 
 _LARGEST_INTEGER = 2**63 - 1
 _LARGEST_WHOLE_FLOAT = 2**53

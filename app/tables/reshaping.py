@@ -12,7 +12,7 @@ from app.tables.numbers import number_column
 from app.tables.text import tidy
 from models.core.errors import InputError, Notice, listing
 from models.core.table import Cell, Column, Table, name_key
-from models.data.columns import find_time
+from models.data.time_column import find_time
 
 _VALUE_NAMES = ("value", "obs_value")
 

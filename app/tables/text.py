@@ -12,12 +12,6 @@ _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u20
 _RAISED = re.compile(r"[\u00b9\u00b2\u00b3\u2070-\u207f\u02b0-\u02b8\u1d2c-\u1d61\u2460-\u2473]+\)?")
 _LONGEST_VALUE = 80
 
-NOTE = (
-    r"(?: ?(?:\[[^\]]{1,30}\]|\((?:[A-Za-z]{1,4}\.?|\d{1,2}|[Pp]rovisional|[Rr]evised)\)"
-    r"|[*\u2020\u2021]+)| \d{1,2}[)/])"
-)
-"""A pattern for one footnote mark after a value."""
-
 
 def tidy(cell: Raw) -> str:
     """A cell as a label or a name: composed accents, single spaces, nothing invisible."""

@@ -9,6 +9,8 @@ from models.core.errors import InputError, listing
 
 Cell = int | float | str | None
 ColumnType = Literal["integer", "number", "date", "text"]
+Percent = Literal["points", "fraction"]
+Spelling = Literal["day_first", "month_first", "fiscal_years", "two_digit_years", "week_numbers"]
 
 
 def name_key(name: str) -> str:
@@ -23,6 +25,10 @@ class Column:
     name: str
     type: ColumnType
     values: list[Cell]
+    percent: Percent | None = None
+    """Where the file marked it as a percentage: `points` if 40% is held as 40, `fraction` if as 0.4."""
+    spelling: Spelling | None = None
+    """How the file wrote these times, where the values no longer show it."""
 
     @property
     def is_numeric(self) -> bool:

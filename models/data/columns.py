@@ -16,39 +16,11 @@ USUAL_LABELS = 30  # a column with more is used only if it is named
 ROWS_PER_LABEL = 4
 FEW_FIGURES = 8  # so many labels that look like numbers may be zones or routes
 _FIGURE = re.compile(r"\W*\d[\d\s.,']*\W*")
-_TIME_WORD = re.compile(
-    r"(^|[\W_])(years?|yr|fy|date|time|periods?|round|jahr|jaar|perioden|ann[ée]e|año|ano|anno|rok|год)($|[\W_])"
-    r"|^(年|年份|年度|时间|日期|轮次|연도)$"
-)
 
 
 def numbers_of(column: Column) -> Floats:
     """A numeric column, with NaN where a cell is missing."""
     return np.array(column.values, dtype=float)
-
-
-def find_time(table: Table, excluded: Collection[str] = ()) -> Column | None:
-    """The column that is plainly the time, if any: dates first, then years by name, then years or rounds by look."""
-    skipped = {name_key(name) for name in excluded}
-    ranked = [(_time_rank(column), column) for column in table.columns if name_key(column.name) not in skipped]
-    rank, column = max(ranked, key=lambda pair: pair[0], default=(0, None))
-    return column if rank else None
-
-
-def _time_rank(column: Column) -> int:
-    if not column.is_numeric:
-        return 4 if column.type == "date" else 0
-    values = numbers_of(column)
-    values = values[~np.isnan(values)]
-    distinct = np.unique(values)
-    if len(distinct) < 2:
-        return 0
-    are_years = distinct[0] >= 1800 and distinct[-1] <= 2200
-    are_dense = np.median(np.diff(distinct)) == 1 and not (distinct % 1).any()
-    name = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name))  # FiscalYear is two words
-    if _TIME_WORD.search(name):
-        return 3 if are_years else int(are_dense and (distinct[0] in (0, 1) or name == "round"))
-    return 2 if are_years and are_dense else 0
 
 
 def numeric_column(table: Table, name: str, part: str) -> Column:

@@ -15,7 +15,6 @@ from models.data.columns import (
     WHY_LEFT_OUT,
     choose_drivers,
     driver_column,
-    find_time,
     numbers_of,
     numeric_column,
 )
@@ -23,6 +22,7 @@ from models.data.leaks import copies_of_target, parts_of_target
 from models.data.panel import Panel
 from models.data.paths import SLACK, DriverProjection
 from models.data.shares import ceiling_of_share
+from models.data.time_axis import choose_time
 from models.data.timeline import Timeline
 from models.spec import MAX_DRIVERS, Spec
 
@@ -83,14 +83,15 @@ def long_enough(group: Ints, fitted: Mask) -> Mask:
 
 def build_dataset(table: Table, spec: Spec) -> Dataset:
     target = numeric_column(table, spec.target, "target")
+    column_names = [column.name for column in table.columns]
+    axis = choose_time(table, spec, _filter_rows(table, spec))
+    table, time, filtered, warnings = axis.table, axis.column, axis.rows, axis.warnings
     group = table.column(spec.group) if spec.group else None
     named = (
         None
         if spec.features is None
         else [driver_column(table, name, takes_text=not spec.preset) for name in spec.features]
     )
-    filtered = _filter_rows(table, spec)
-    time, warnings = _choose_time(table, spec, filtered, group)
     keys = [column for column in (target, time, group) if column]
     _refuse_double_use([*keys, *(column for column in named or [] if column is not time)])
 
@@ -111,10 +112,8 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
 
     timeline, positions = None, None
     if time:
-        cells = [time.values[row] for row in rows]
-        timeline = Timeline.of(replace(time, values=cells), codes)
-        positions = timeline.position(cells)
-        _refuse_repeated_times(table, time, group, rows)
+        timeline, steps = axis.measure(rows, codes, group)
+        positions = timeline.start + steps * timeline.step
     others = [column for column in table.columns if not any(column is key for key in keys)]
     needed = [name for recipe in (spec, *spec.candidates) for name in recipe.formula_columns]
     drivers, categories, notices = choose_drivers(
@@ -140,7 +139,7 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
     matrix = np.column_stack([*drivers.values(), np.empty((len(rows), 0))])
     if timeline and positions is not None:
         order = np.lexsort((positions, codes))
-        steps = (positions[order] - timeline.start) / timeline.step
+        steps = steps[order]
         steps = np.where(np.abs(steps - steps.round()) < SLACK, steps.round(), steps)  # twelfths are not exact
     else:
         # Sorted by content, so that no result depends on the order of the file.
@@ -154,7 +153,7 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         group=group.name if group else None,
         constants=constants,
         ceiling=ceiling_of_share(target, values, constants.values()),
-        column_names=[column.name for column in table.columns],
+        column_names=column_names,
         warnings=[*warnings, *notices, *_gap_notices(drivers, rows, timed=time is not None)],
     )
     return dataset if spec.preset else _from_launch(dataset) if timeline else _without_bad_rows(dataset)
@@ -205,21 +204,6 @@ def _filter_rows(table: Table, spec: Spec) -> Ints:
     return np.flatnonzero(kept)
 
 
-def _choose_time(table: Table, spec: Spec, rows: Ints, group: Column | None) -> tuple[Column | None, list[Notice]]:
-    if "time" in spec.model_fields_set:
-        return (table.column(spec.time) if spec.time else None), []
-    time = find_time(table, [spec.target, spec.group or "", *spec.filter, *(spec.features or [])])
-    if time is None:
-        return None, [Notice("no_time", "No column is plainly the time, so rows are taken as unordered. Set `time`.")]
-    rows = rows[_present([time], rows)]
-    if 2 * len(_repeats([time, group], rows)) > len(rows) and not _telling_apart(table, [time, group], rows):
-        message = f"{time.name!r} repeats throughout, so it is not taken as the time, and rows are taken as unordered."
-        return None, [Notice("no_time", message)]
-    return time, [
-        Notice("time_inferred", f"{time.name!r} is taken as the time. Set `time` to choose another, or null.")
-    ]
-
-
 def _refuse_double_use(columns: list[Column]) -> None:
     names = [column.name for column in columns]
     if twice := sorted({name for name in names if names.count(name) > 1}):
@@ -241,41 +225,6 @@ def _number_groups(group: Column | None, rows: Ints) -> tuple[Ints, list[Cell]]:
     labels = dict(sorted(((key, cell) for cell, key in keys.items()), key=lambda pair: pair[0]))
     numbers = {key: number for number, key in enumerate(labels)}
     return np.array([numbers[keys[cell]] for cell in cells], dtype=np.intp), list(labels.values())
-
-
-def _repeats(keys: list[Column | None], rows: Ints) -> Ints:
-    """The rows whose keys an earlier row already has."""
-    codes = np.zeros(len(rows), dtype=np.intp)
-    for column in keys:
-        codes = np.unique(codes * len(rows) + _number_groups(column, rows)[0], return_inverse=True)[1]
-    return np.delete(rows, np.unique(codes, return_index=True)[1])
-
-
-def _telling_apart(table: Table, keys: list[Column | None], rows: Ints) -> list[str]:
-    """The label columns that would split rows with equal keys into series."""
-    labels = [
-        column
-        for column in table.columns
-        if column.type in ("text", "integer") and 1 < len({column.values[row] for row in rows}) <= len(rows) / 2
-    ][:20]
-    if alone := [column.name for column in labels if not len(_repeats([*keys, column], rows))]:
-        return alone
-    texts = [column for column in labels if column.type == "text" and not any(column is key for key in keys)]
-    return [] if len(_repeats([*keys, *texts], rows)) else [column.name for column in texts]
-
-
-def _refuse_repeated_times(table: Table, time: Column, group: Column | None, rows: Ints) -> None:
-    if not len(repeats := _repeats([time, group], rows)):
-        return
-    where = f" for {group.values[repeats[0]]!r}" if group else ""
-    labels = _telling_apart(table, [time, group], rows)
-    advice = f"Use {listing(labels)} as `group` or in `filter`" if labels else "Remove the repeats"
-    raise InputError(
-        "repeated_time",
-        f"{time.name!r} has {time.values[repeats[0]]} more than once{where}. {advice}, or set `time` to null.",
-        rows=repeats + 1,
-        columns=[time.name],
-    )
 
 
 def _refuse_oversize(columns: dict[str, Floats]) -> None:

@@ -5,8 +5,8 @@ from pydantic import Field
 
 from models.core.schema import Count, Floats, Frozen, Ints, Number
 from models.data.panel import Panel, Paths
+from models.data.timeline import SLACK as SLACK
 
-SLACK = 1e-6  # in steps: times closer than this are the same time
 MAX_STEPS = 1000  # the furthest that any path runs from its origin
 
 

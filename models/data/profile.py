@@ -5,13 +5,15 @@ from itertools import islice
 
 import numpy as np
 
-from models.core.errors import Notice
+from models.core.errors import InputError, Notice
 from models.core.schema import Floats, Frozen, Ints
 from models.core.table import Cell, Column, ColumnType, Table
-from models.data.columns import find_time, numbers_of
+from models.data.columns import numbers_of
 from models.data.correlations import Correlations, Pair, correlations
 from models.data.episodes import find_breaks
 from models.data.panel import Panel
+from models.data.time_axis import find_time_columns, time_column_of
+from models.data.time_column import read_time_column
 from models.data.timeline import Timeline
 
 NEAR_DUPLICATE = 0.999
@@ -62,11 +64,11 @@ class Profile(Frozen):
 
 def profile_table(table: Table, time: str | None = None, group: str | None = None) -> Profile:
     group_column = table.column(group) if group else None
-    time_column = table.column(time) if time else find_time(table, [group or ""])
+    warnings: list[Notice] = []
+    time_column, sources = _read_time(table, time, group, warnings)
     numeric = [
-        each for each in table.columns if each.is_numeric and each is not time_column and each is not group_column
+        each for each in table.columns if each.is_numeric and each.name not in sources and each is not group_column
     ]
-    warnings = []
     if len(numeric) > MOST_COLUMNS_COMPARED:
         numeric = numeric[:MOST_COLUMNS_COMPARED]
         warnings.append(Notice("profile_cut_short", f"Only the first {len(numeric)} numeric columns are compared."))
@@ -101,6 +103,22 @@ def profile_table(table: Table, time: str | None = None, group: str | None = Non
         correlations=found,
         warnings=warnings,
     )
+
+
+def _read_time(
+    table: Table, time: str | None, group: str | None, warnings: list[Notice]
+) -> tuple[Column | None, Sequence[str]]:
+    """The time, and the columns that it comes from."""
+    try:
+        if not (found := table.column(time).name if time else find_time_columns(table, [group or ""], group)):
+            return None, ()
+        sources = [found] if isinstance(found, str) else found.columns
+        return read_time_column(time_column_of(table, found), warnings), sources
+    except InputError as error:
+        if time:
+            raise
+        warnings.append(Notice(error.code, error.message))
+        return None, ()
 
 
 def _describe(column: Column) -> ColumnProfile:

@@ -115,7 +115,9 @@ def assemble_model(
 def repeatable_spec(plan: TrainingPlan) -> dict[str, Any]:
     """The spec with the columns that were found written in."""
     dataset = plan.dataset
-    found = {"time": dataset.timeline and dataset.timeline.name, "features": list(dataset.panel.driver_names)}
+    line = dataset.timeline
+    time = line and (list(line.parts.columns) if line.parts else line.name)
+    found = {"time": time, "features": list(dataset.panel.driver_names)}
     return {**plan.spec.model_dump(mode="json", exclude_unset=True), **found}
 
 

@@ -7,24 +7,10 @@ from numpy.typing import NDArray
 
 from models.core.errors import InputError
 from models.core.schema import Floats
-from models.core.table import Cell
 from models.data.cells import LARGEST
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
 from models.serving.outlook import DriverPlan
-
-
-def read_time(timeline: Timeline, time: Cell) -> float:
-    """In steps. JSON keys are text even when they are years, and among dates a bare year means its last day."""
-    if timeline.is_dated:
-        time = f"{time}-12-31" if str(time).isdigit() and len(str(time)) == 4 else time
-    elif isinstance(time, str):
-        try:
-            time = float(time)
-        except ValueError:
-            message = f"{time!r:.40} is not one {timeline.unit}. A period is named by its last {timeline.unit} alone."
-            raise InputError("bad_time", message, columns=[timeline.name]) from None
-    return float(timeline.steps([time])[0])
 
 
 def follow_plan(
@@ -45,7 +31,7 @@ def follow_plan(
 
 
 def _by_time(figures: dict[str, float], timeline: Timeline) -> tuple[Floats, Floats]:
-    times, values = np.array(sorted((read_time(timeline, time), figure) for time, figure in figures.items())).T
+    times, values = np.array(sorted((timeline.end(time), figure) for time, figure in figures.items())).T
     if (np.diff(times) < SLACK).any():
         raise InputError("repeated_time", "A plan gives one time twice.")
     return times, values

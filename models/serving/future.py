@@ -9,7 +9,6 @@ from models.core.errors import InputError
 from models.core.schema import Floats, Ints, Mask
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
-from models.serving.driver_plans import read_time
 from models.serving.outlook import Outlook
 from models.serving.placing import check_reach
 from models.serving.prediction import Predictor
@@ -85,9 +84,7 @@ def _ends(timeline: Timeline, last: Floats, outlook: Outlook, *, together: bool)
     """Series that are to be added up end `together`."""
     end = (np.full(len(last), last.max()) if together else last) + (outlook.rounds or 0)
     if outlook.until is not None:
-        end = np.full(len(last), read_time(timeline, outlook.until))
-        if timeline.is_dated and len(str(outlook.until)) <= len("2030-06") and timeline.step <= 1:
-            end = last + np.floor(end - last + SLACK)  # a bare year or month means each step up to its end
+        end = timeline.until(outlook.until, last)
         if (end - last).max() < SLACK:
             raise InputError("until_in_history", f"`until` must come after {timeline.label(last.min())}, the last row.")
     return end

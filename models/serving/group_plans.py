@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from models.core.errors import InputError, listing
 from models.core.schema import Floats, Ints
 from models.serving.bottom_up import differing_drivers, in_proportion
-from models.serving.driver_plans import read_time
 from models.serving.future import Future
 from models.serving.outlook import DriverPlan
 from models.serving.prediction import Predictor
@@ -70,7 +69,7 @@ def _is_by_group(predictor: Predictor, future: Future, given: Mapping[str, objec
     if predictor.card.group is None or predictor.groups.numbers(list(given), must_be_known=False).max() < 0:
         return False
     with suppress(InputError):
-        return max(read_time(future.timeline, key) for key in given) <= float(future.last_time.min())
+        return max(future.timeline.end(key) for key in given) <= float(future.last_time.min())
     return True
 
 

@@ -18,6 +18,7 @@ class Layout:
 
     drivers: list[str]
     time: str | None
+    time_parts: dict[str, str]
     group: str | None
     constants: dict[str, str]
 
@@ -30,6 +31,10 @@ def match_columns(model: Model, names: Sequence[str]) -> Layout:
         raise InputError("column_repeated", f"{listing(twice)} is given twice, in two spellings.", columns=twice)
     needs_group = model.fitted.needs_origin and len(model.group_labels) > 1
     needed = [*card.features, *([card.group] if card.group and needs_group else [])]
+    parts = model.timeline.parts.columns if model.timeline and model.timeline.parts else ()
+    if name_key(card.time or "") in given or given.keys().isdisjoint(map(name_key, parts)):
+        parts = ()
+    needed += parts
     known = {name_key(name) for name in (*card.features, *model.unused_columns, card.time, card.group) if name}
     missing = [name for name in needed if name_key(name) not in given]
     # A misspelt time would quietly mean the next step, so a name that the dataset never had is refused.
@@ -43,6 +48,7 @@ def match_columns(model: Model, names: Sequence[str]) -> Layout:
     return Layout(
         drivers=[given[name_key(name)] for name in card.features],
         time=given.get(name_key(card.time)) if card.time else None,
+        time_parts={given[name_key(name)]: name for name in parts},
         group=given.get(name_key(card.group)) if card.group else None,
         constants={given[name_key(name)]: name for name in model.constants if name_key(name) in given},
     )

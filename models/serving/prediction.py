@@ -88,6 +88,7 @@ class Predictor:
         for number, row in enumerate(rows):
             layout = layouts[tuple(row)]
             spellings = [*zip(layout.drivers, card.features, strict=True), *layout.constants.items()]
+            spellings += layout.time_parts.items()
             for given, name in (*spellings, (layout.time, card.time), (layout.group, card.group)):
                 if given and name:
                     if name not in columns:
@@ -144,6 +145,8 @@ class Predictor:
         self, columns: Mapping[str, Sequence[Cell]], layout: Layout, count: int, level: float
     ) -> tuple[Places, Sequence[Cell] | None]:
         times = columns[layout.time] if layout.time else [None] * count
+        if layout.time_parts and self.model.timeline and self.model.timeline.parts:
+            times = self.model.timeline.parts.join_all([columns[name] for name in layout.time_parts])
         labels = columns[layout.group] if layout.group else [None] * count
         # Single rows ask about the same few years and groups again and again, whatever their drivers.
         if count == 1 and _is_short(times[0]) and _is_short(labels[0]):

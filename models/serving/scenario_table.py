@@ -6,7 +6,7 @@ driver's cell is a gap to interpolate. An empty group or scenario means all of t
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ from models.core.table import Cell, Column, Table, name_key
 from models.data.cells import label_key
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
-from models.serving.driver_plans import read_time
 from models.serving.outlook import BASELINE, MAX_SCENARIOS, DriverPlan, Scenario
 from models.serving.prediction import Predictor
 
@@ -36,6 +35,9 @@ def read_scenarios(
     card = predictor.card
     columns = {name_key(column.name): column for column in table.columns}
     time, group = (name and columns.pop(name_key(name), None) for name in (timeline.name, card.group))
+    if not time and timeline.parts and all(name_key(name) in columns for name in timeline.parts.columns):
+        parts = [columns.pop(name_key(name)).values for name in timeline.parts.columns]
+        time = Column(timeline.name, "date", timeline.parts.join_all(parts))
     drivers = {name: columns.pop(name_key(name)) for name in card.features if name_key(name) in columns}
     named = columns.pop(SCENARIO, None)
     if not time or not drivers:
@@ -141,7 +143,7 @@ def _plan(predictor: Predictor, by_group: dict[int | None, _Path]) -> DriverPlan
 
 def _check_bases(predictor: Predictor, timeline: Timeline, paths: _Paths) -> list[Notice]:
     """A table that overlaps the history should agree with it, or the first step ahead is a jump that nobody meant."""
-    history, labels, read = predictor.history, predictor.model.group_labels, cache(partial(read_time, timeline))
+    history, labels, read = predictor.history, predictor.model.group_labels, cache(timeline.end)
     faults: dict[str, Cell] = {}
     for (_, driver), by_group in paths.items():
         for number, path in by_group.items() if driver not in history.switches else ():

@@ -206,20 +206,12 @@ def check_events(history: Panel, recipe: Recipe) -> None:
 
 def occurrence(name: str, period: Period, timeline: Timeline) -> Occurrence:
     """An event takes in every row that any part of it falls in."""
-    first = _span(timeline, period.start)[0]
-    last = None if period.end is None else _span(timeline, period.end)[1]
+    first = timeline.span(period.start)[0]
+    last = None if period.end is None else timeline.span(period.end)[1]
     if last is not None and last < first - SLACK:
         raise InputError("bad_event", f"The event {name!r} ends before it starts.")
     factor = None if period.effect_pct is None else float(np.log(max(1 + period.effect_pct / 100, LEAST_FACTOR)))
     return Occurrence(name, first, last, factor)
-
-
-def _span(timeline: Timeline, cell: int | float | str) -> tuple[float, float]:
-    ends: list[int | float | str] = [cell, cell]
-    if timeline.is_dated and str(cell).isdigit():
-        ends = [f"{cell}-01-01", f"{cell}-12-31"]
-    first, last = timeline.steps(ends)
-    return float(first), float(last)
 
 
 def _declared(history: Panel, events: Sequence[Event]) -> list[Effect]:

@@ -25,6 +25,8 @@ class ExampleView(Reply):
 class Heading(Reply):
     name: str
     type: str
+    percent: str | None
+    spelling: str | None
 
 
 class SkippedRows(Reply):
@@ -492,7 +494,7 @@ class JobRequest(TypedDict, total=False):
     floor: float | None
     ceiling: float | None
     target: Required[str]
-    time: str | None
+    time: str | Sequence[Any] | None
     group: str | None
     features: Sequence[Any] | None
     filter: Mapping[Any, Any] | None

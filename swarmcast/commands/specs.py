@@ -23,7 +23,12 @@ _DATASET = re.compile(r"dataset:(?P<name>.+)|(?P<id>ds_[0-9a-f]{24})", re.DOTALL
 spec_options = options(
     click.argument("source", metavar="FILE"),
     click.option("--target", metavar="COLUMN", help="The column to predict."),
-    click.option("--time", metavar="COLUMN", help="Years, round numbers or dates.  [default: found]"),
+    click.option(
+        "--time",
+        multiple=True,
+        metavar="COLUMN",
+        help="Years, round numbers or dates. Repeat it for a year and a month.  [default: found]",
+    ),
     click.option("--no-time", is_flag=True, help="The table has no time."),
     click.option("--group", metavar="COLUMN", help="Names the table's series, such as provinces or lines."),
     click.option(
@@ -40,14 +45,22 @@ spec_options = options(
 
 
 def build_spec(
-    *, spec_file: Path | None, settings: tuple[str, ...], no_time: bool, features: tuple[str, ...], **flags: Any
+    *,
+    spec_file: Path | None,
+    settings: tuple[str, ...],
+    time: tuple[str, ...],
+    no_time: bool,
+    features: tuple[str, ...],
+    **flags: Any,
 ) -> Document:
-    if no_time and flags["time"] is not None:
+    if no_time and time:
         raise click.UsageError("Give --time or --no-time, not both.")
     spec = read_document(spec_file) if spec_file else {}
     spec.update({field: value for field, value in flags.items() if value is not None})
     if no_time:
         spec["time"] = None
+    if time:
+        spec["time"] = list(time) if len(time) > 1 else time[0]
     if features:
         spec["features"] = split_list(features)
     apply_settings(spec, settings)

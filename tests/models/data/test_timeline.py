@@ -1,6 +1,5 @@
 import pytest
 
-from models.core.errors import InputError
 from models.data.timeline import Timeline
 from tests.support.core import table_of
 
@@ -30,12 +29,6 @@ def test_times_come_back_as_written_and_the_next_step_follows(cells, following):
     steps = timeline.steps(cells)
     assert [timeline.label(step) for step in steps] == cells
     assert timeline.label(steps[-1] + 1) == following
-
-
-@pytest.mark.parametrize("cells", [[202011, 202012, 202101], [20201130, 20201231], ["spring", "summer"]])
-def test_times_that_would_be_misread_are_refused(cells):
-    with pytest.raises(InputError, match="when"):
-        timeline_of(cells)
 
 
 @pytest.mark.parametrize("days", [("30", "31", "31"), ("15", "15", "15"), ("01", "01", "01")])

@@ -1,0 +1,253 @@
+"""A table's time as training takes it: chosen, joined from its parts, read, and checked for repeats and slips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.core.errors import InputError, Notice, listing
+from models.core.schema import Floats, Ints
+from models.core.table import Cell, Column, Table, name_key
+from models.data.calendars import on_rare_weekdays
+from models.data.cells import label_key
+from models.data.time_column import find_time, is_year_name, read_time_column
+from models.data.time_parts import TimeParts, part_held
+from models.data.timeline import Timeline
+from models.spec import Spec
+
+# A time is taken for a slip when it lies this many times further from its series than any other gap is long:
+_SLIP_OUT_OF_ORDER = 3  # if its row also breaks the file's order
+_SLIP_AT_THE_END = 9  # if it is the last, and most of a year late. A lone early census is no slip,
+_SLIP_AT_THE_START = 100  # unless it is centuries early.
+_MOST_SLIPS = 3
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    table: Table
+    """With the time column as it is read, and without the columns that only restate it."""
+    column: Column | None
+    rows: Ints
+    """Those to train on: not exact repeats, nor off the calendar."""
+    warnings: list[Notice]
+    parts: TimeParts | None = None
+
+    def measure(self, rows: Ints, codes: Ints, group: Column | None) -> tuple[Timeline, Floats]:
+        """The timeline of the rows that are used, and each one's step."""
+        assert self.column
+        used = _take(self.column, rows)
+        timeline = Timeline.of(used, codes, self.parts)
+        steps = timeline.steps(used.values)
+        _refuse_repeated_times(self.table, self.column, group, rows)
+        if slips := _find_slips(steps, codes, timeline.steps_per_year if timeline.is_dated else 1):
+            message = (
+                f"Row {rows[slips[0]] + 1} has {timeline.label(steps[slips[0]])} in {timeline.name!r}, far from the "
+                "other rows' times. Correct it, or remove the row."
+            )
+            raise InputError("time_out_of_place", message, rows=rows[slips] + 1, columns=[timeline.name])
+        return timeline, steps
+
+
+def choose_time(table: Table, spec: Spec, rows: Ints) -> TimeAxis:
+    """`rows` are those that pass the spec's filter."""
+    is_stated = "time" in spec.model_fields_set
+    if (is_stated and not spec.time) or not len(rows):
+        return TimeAxis(table, None, rows, [])
+    # Of tables that stood side by side, the target's own has the time.
+    targeted = _present(table.column(spec.target), rows)
+    seen = Table(tuple(_take(column, targeted if len(targeted) else rows) for column in table.columns))
+    taken = [spec.target, spec.group or "", *spec.filter, *(spec.features or [])]
+    found = _stated(seen, spec.time) if spec.time else find_time_columns(seen, taken, spec.group)
+    if found is None:
+        message = "No column is plainly the time, so rows are taken as unordered. Set `time`."
+        return TimeAxis(table, None, rows, [Notice("no_time", message)])
+
+    warnings: list[Notice] = []
+    parts = found if isinstance(found, TimeParts) else None
+    sources = found.columns if isinstance(found, TimeParts) else (found,)
+    time = read_time_column(_only(time_column_of(table, found), rows), warnings)
+    restating = [column.name for column in seen.columns if not parts and _restates(column, _take(time, targeted))]
+    dropped = {*sources, *(name for name in restating if name_key(name) not in map(name_key, taken))}
+    dropped -= {table.column(name).name for name in taken if name and parts}  # such as a month that is a driver too
+    read = Table((time, *(column for column in table.columns if column.name not in dropped)))
+
+    group = table.column(spec.group) if spec.group else None
+    kept = _without_exact_repeats(read, time, group, rows, warnings)
+    if not is_stated:
+        timed = _present(time, kept)
+        if 2 * len(_repeats([time, group], timed)) > len(timed) and not _telling_apart(read, [time, group], timed):
+            message = (
+                f"{time.name!r} repeats throughout, so it is not taken as the time, and rows are taken as unordered."
+            )
+            return TimeAxis(table, None, rows, [Notice("no_time", message)])
+        message = f"{' with '.join(map(repr, sources))} is taken as the time. Set `time` to choose another, or null."
+        warnings.insert(0, Notice("time_inferred", message))
+    return TimeAxis(read, time, _on_the_calendar(time, kept, targeted, warnings), warnings, parts)
+
+
+def find_time_columns(table: Table, excluded: Sequence[str] = (), group: str | None = None) -> str | TimeParts | None:
+    """The time column's name; or its parts, where a month or the like tells a year's rows apart."""
+    time = find_time(table, excluded)
+    others = [column for column in table.columns if name_key(column.name) not in map(name_key, excluded)]
+    year = time or next((column for column in others if is_year_name(column.name)), None)  # the rows of one year
+    if year and year.type != "date" and (parts := TimeParts.find(year, [each for each in others if each is not year])):
+        keys, rows = [year, table.column(group) if group else None], np.arange(table.n_rows)
+        divides = len(_repeats([*keys, table.column(parts.columns[1])], rows)) < len(_repeats(keys, rows))
+        if divides and _joins_up(parts, table):
+            return parts
+    return time.name if time else None
+
+
+def _joins_up(parts: TimeParts, table: Table) -> bool:
+    return 2 * time_column_of(table, parts).values.count(None) < table.n_rows
+
+
+def time_column_of(table: Table, found: str | TimeParts) -> Column:
+    if isinstance(found, str):
+        return table.column(found)
+    values = found.join([table.column(name).values for name in found.columns])
+    is_free = "date" not in (name_key(column.name) for column in table.columns)
+    name = "date" if is_free and found.is_dated else "-".join(found.columns)
+    return Column(name, "date" if found.is_dated else "integer", values)
+
+
+def _stated(table: Table, names: str | list[str]) -> str | TimeParts:
+    columns = [table.column(name) for name in ([names] if isinstance(names, str) else names)]
+    if len(columns) == 1:
+        return columns[0].name
+    year = find_time(Table(tuple(column for column in columns if not part_held(column)))) or columns[0]
+    parts = TimeParts.find(year, [column for column in columns if column is not year], named=True)
+    if not parts or len(parts.columns) < len(columns) or not _joins_up(parts, table):
+        message = (
+            f"{listing(names)} make no time. Give a year and its month, quarter, week or period; "
+            "or a year, a month and a day."
+        )
+        raise InputError("time_not_readable", message, columns=[column.name for column in columns])
+    return parts
+
+
+def _restates(column: Column, time: Column) -> bool:
+    """A year or a month beside the dates that hold it."""
+    if time.type != "date" or column.type == "date" or not (part_held(column) or find_time(Table((column,)))):
+        return False
+    pairs = {(str(day), cell) for day, cell in zip(time.values, column.values, strict=True) if day and cell is not None}
+    if column.type != "text" and not part_held(column):
+        return all(cell == int(day[:4]) for day, cell in pairs)
+    return len({(day[5:7], cell) for day, cell in pairs}) == len({day[5:7] for day, _ in pairs})
+
+
+def _take(column: Column, rows: Ints) -> Column:
+    return column if len(rows) == len(column.values) else replace(column, values=[column.values[row] for row in rows])
+
+
+def _only(column: Column, rows: Ints) -> Column:
+    """With the other rows blank, so that rows which a filter leaves out have no say in how it is read."""
+    if len(rows) == len(column.values):
+        return column
+    kept = set(rows.tolist())
+    return replace(column, values=[cell if row in kept else None for row, cell in enumerate(column.values)])
+
+
+def _present(column: Column, rows: Ints) -> Ints:
+    return rows.compress(np.array([cell is not None for cell in column.values], dtype=bool)[rows])
+
+
+def _without_exact_repeats(
+    table: Table, time: Column, group: Column | None, rows: Ints, warnings: list[Notice]
+) -> Ints:
+    timed = _present(time, rows)
+    if not len(_repeats([time, group], timed)) or not len(repeats := _repeats(list(table.columns), timed)):
+        return rows
+    message = f"Rows that repeat an earlier one in every cell count once: {listing((repeats + 1).tolist())}."
+    warnings.append(Notice("repeated_rows", message))
+    return np.setdiff1d(rows, repeats)
+
+
+def _on_the_calendar(time: Column, rows: Ints, targeted: Ints, warnings: list[Notice]) -> Ints:
+    if time.type != "date" or not len(timed := _present(time, targeted)):
+        return rows
+    if not len(odd := timed[on_rare_weekdays(np.array(_take(time, timed).values, dtype="M8[D]"))]):
+        return rows
+    message = f"Left out, as the table seldom has a row for their weekday: row {listing((odd + 1).tolist())}."
+    warnings.append(Notice("rare_weekdays", message))
+    return np.setdiff1d(rows, odd)
+
+
+def _repeats(keys: Sequence[Column | None], rows: Ints) -> Ints:
+    """The rows whose keys an earlier row already has."""
+    codes = np.zeros(len(rows), dtype=np.intp)
+    for column in filter(None, keys):
+        cells, numbers = _take(column, rows).values, dict[Cell, int]()
+        number = {
+            cell: numbers.setdefault(label_key(cell) if isinstance(cell, str) else cell, len(numbers))
+            for cell in set(cells)
+        }
+        codes = np.unique(
+            codes * len(rows) + np.array([number[cell] for cell in cells], dtype=np.intp), return_inverse=True
+        )[1]
+    return np.delete(rows, np.unique(codes, return_index=True)[1])
+
+
+def _telling_apart(table: Table, keys: list[Column | None], rows: Ints) -> list[str]:
+    """The label columns that would split rows with equal keys into series."""
+    labels = [
+        column
+        for column in table.columns
+        if column.type in ("text", "integer") and 1 < len(set(_take(column, rows).values)) <= len(rows) / 2
+    ][:20]
+    if alone := [column.name for column in labels if not len(_repeats([*keys, column], rows))]:
+        return alone
+    texts = [column for column in labels if column.type == "text" and not any(column is key for key in keys)]
+    return [] if len(_repeats([*keys, *texts], rows)) else [column.name for column in texts]
+
+
+def _refuse_repeated_times(table: Table, time: Column, group: Column | None, rows: Ints) -> None:
+    if not len(repeats := _repeats([time, group], rows)):
+        return
+    where = f" for {group.values[repeats[0]]!r}" if group else ""
+    labels = _telling_apart(table, [time, group], rows)
+    advice = f"Use {listing(labels)} as `group` or in `filter`" if labels else "Remove the repeats"
+    if time.type != "date" and (
+        finer := [each.name for each in table.columns if each is not group and part_held(each)]
+    ):
+        advice = f"Set `time` to the list of {listing([time.name, finer[0]])}"
+    raise InputError(
+        "repeated_time",
+        f"{time.name!r} has {time.values[repeats[0]]} more than once{where}. {advice}, or set `time` to null.",
+        rows=repeats + 1,
+        columns=[time.name],
+    )
+
+
+def _find_slips(steps: Floats, group: Ints, steps_per_year: float) -> list[int]:
+    """Times such as 2100 for 2010. Only a series with a long gap can have one."""
+    order = np.lexsort((steps, group))
+    is_long = (np.diff(steps[order]) > _SLIP_OUT_OF_ORDER) & (np.diff(group[order]) == 0)
+    starts = np.searchsorted(group[order], np.arange(group.max() + 2))
+    for series in np.unique(group[order][1:][is_long]):
+        rows = order[starts[series] : starts[series + 1]]
+        if len(slips := _slips_of_series(rows, steps, steps_per_year)):
+            return sorted(slips.tolist())
+    return []
+
+
+def _slips_of_series(rows: Ints, steps: Floats, steps_per_year: float) -> Ints:
+    """`rows` are in time's order."""
+    gaps = np.diff(steps[rows])
+    for count in range(1, min(_MOST_SLIPS, len(rows) // 5) + 1):
+        for is_late in (True, False):
+            odd, rest = (rows[-count:], rows[:-count]) if is_late else (rows[:count], rows[count:])
+            gap = gaps[-count] if is_late else gaps[count - 1]
+            distance = gap / np.diff(steps[rest]).max()
+            if distance > _SLIP_OUT_OF_ORDER and _is_ordered(rest) and not _is_ordered(rows):
+                return odd
+            is_alone = (
+                count == 1 and gap > 0.8 * steps_per_year and np.count_nonzero(np.abs(steps - steps[odd[0]]) <= 1) == 1
+            )
+            if is_alone and distance > (_SLIP_AT_THE_END if is_late else _SLIP_AT_THE_START):
+                return odd
+    return rows[:0]
+
+
+def _is_ordered(rows: Ints) -> bool:
+    return bool(abs(np.sign(np.diff(rows)).sum()) == len(rows) - 1)
