@@ -1,6 +1,6 @@
 """What each kind of task computes. The work is done outside any transaction, and returns how to record it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from sqlalchemy.orm import Session
@@ -8,12 +8,13 @@ from sqlalchemy.orm import Session
 from app.db.sessions import Database
 from app.db.tables import Job, Step, Task
 from app.services.datasets import labels_from, load_packed
-from app.services.models import store_model
+from app.services.models import find_model, pin_warnings, store_model
 from app.services.packing import pack_model
 from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
 from models.core.errors import SwarmcastError
+from models.evaluation.baseline_checks import clear_defeat
 from models.jobs import training_parts
 from models.jobs.comparing import comparison
 from models.jobs.comparing.comparison_result import Comparison
@@ -81,9 +82,15 @@ def _load_inputs(database: Database, claim: Claim) -> Inputs:
 
 def _storing(model: Model) -> Record:
     packed = pack_model(model)
+    # The card notes any defeat by a baseline. A job, like an answer, speaks only of a clear one.
+    warnings = [each for each in model.card.warnings if each.code != "baseline_wins"] + clear_defeat(
+        model.card.evaluations
+    )
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.model_id = store_model(session, model=packed, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id
+        pinned = pin_warnings(find_model(session, job.name)) if job.name else []
+        job.warnings = [asdict(notice) for notice in (*warnings, *pinned)]
         succeed(session, job)
 
     return record

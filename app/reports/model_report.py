@@ -13,10 +13,12 @@ from app.reports.model_verdict import TEST_NAMES, baseline_checks
 from app.reports.page import render_page
 from app.reports.series import Series
 from models.evaluation.scores import Evaluation
+from models.pipeline.findings import Shock
 from models.spec import MivSettings
 from models.stored.model import Model, ModelCard
 
 MOST_DRIVERS = 15
+MOST_FINDINGS = 20
 
 
 def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
@@ -43,11 +45,19 @@ def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
             horizons=[(each, horizon_chart(each)) for each in card.evaluations[-1:] if each.by_horizon],
             agreements=[(each, charts) for each in card.evaluations if (charts := _agreement(report, each))],
             convergence=convergence_charts(_networks(report)),
+            shocks=_gravest(card.shocks),
+            most_findings=MOST_FINDINGS,
             impacts=impacts,
             impact_chart=impact_chart(impacts) if impacts else None,
             miv=MivSettings(),
             heat_map=correlation_chart(report.correlations),
         )
+
+
+def _gravest(shocks: list[Shock]) -> list[Shock]:
+    """The unsettled, then those that lasted, then the deepest, but in their own order."""
+    ranked = sorted(shocks, key=lambda shock: (shock.settled, shock.kind == "outlier", -abs(shock.depth_pct)))
+    return [shock for shock in shocks if shock in ranked[:MOST_FINDINGS]]
 
 
 def _panel_title(card: ModelCard, series: Series) -> str:

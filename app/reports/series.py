@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from app.reports.marks import Mark, marks_of
 from models.core.errors import InputError, Notice
 from models.core.schema import Frozen
 from models.core.table import Cell
@@ -51,6 +52,7 @@ class Series(Frozen):
     held_out: Line
     """The predictions of a holdout or of cross-validation, with true drivers."""
     fan: Fan | None
+    marks: list[Mark]
 
 
 def largest_series(model: Model, among: Iterable[int]) -> list[int]:
@@ -93,9 +95,11 @@ def describe_series(model: Model) -> tuple[list[Series], list[Notice]]:
                 rolling=_from_each_origin(model, history, [row for row in rolling if row.time in drawn]),
                 held_out=Line(time=[row.time for row in held_out], value=[row.predicted for row in held_out]),
                 fan=fans.get(label),
+                marks=marks_of(model, number, history.time),
             )
         )
-    return series, notices
+    told = {notice.code for notice in model.card.warnings}
+    return series, [notice for notice in notices if notice.code not in told]
 
 
 def by_group(rows: Iterable[ForecastRow]) -> dict[Cell, list[ForecastRow]]:

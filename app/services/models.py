@@ -15,6 +15,7 @@ from app.db.tables import UNFINISHED, Dataset, Job, ModelName, StoredModel
 from app.services.packing import PackedModel
 from app.services.pages import read_page
 from app.services.references import is_id, is_name, not_found
+from models.core.errors import Notice
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,15 @@ class ModelEntry:
     dataset_id: str | None
     dataset_name: str | None
     created_at: datetime
+    newest_version: int | None
 
 
 _VERSIONED = re.compile(r"(?P<name>.+)@(?P<version>[0-9]{1,9})")
 _sibling = aliased(StoredModel)
-_current_version = func.coalesce(
-    ModelName.pinned_version,
-    select(func.max(_sibling.version)).where(_sibling.name == ModelName.name).correlate(ModelName).scalar_subquery(),
+_newest_version = (
+    select(func.max(_sibling.version)).where(_sibling.name == ModelName.name).correlate(ModelName).scalar_subquery()
 )
+_current_version = func.coalesce(ModelName.pinned_version, _newest_version)
 _entry: Bundle[Any] = Bundle(
     "entry",
     StoredModel.id,
@@ -53,8 +55,17 @@ _entry: Bundle[Any] = Bundle(
     StoredModel.dataset_id,
     select(Dataset.name).where(Dataset.id == StoredModel.dataset_id).scalar_subquery(),
     StoredModel.created_at,
+    _newest_version,
 )
 _ENTRIES = select(_entry).select_from(StoredModel).outerjoin(ModelName)
+
+
+def pin_warnings(entry: ModelEntry) -> list[Notice]:
+    """For the model that answers to a name. A pin is easily forgotten, and then no retraining changes the answers."""
+    if not entry.pinned or entry.version == entry.newest_version:
+        return []
+    message = f"{entry.name!r} is pinned to version {entry.version}, so the newer {entry.newest_version} is not used."
+    return [Notice("pinned_to_older_version", message)]
 
 
 def store_model(

@@ -10,7 +10,7 @@ from typing import Any
 import structlog
 
 from app.db.sessions import UNAVAILABLE
-from app.services.models import ModelEntry, find_models, load_document
+from app.services.models import ModelEntry, find_models, load_document, pin_warnings
 from app.services.offload import Offloader
 from app.services.provenance import inherited_labels
 from app.services.store import Store
@@ -39,7 +39,12 @@ class Served:
         return len(self.document) + self.predictor.nbytes
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _serve_in_helper, (self.entry, self.document, self.predictor.hides_history)
+        return _serve_in_helper, (self.entry, self.document, self.predictor.hides_history, self.labels)
+
+    @cached_property
+    def by_name(self) -> "Served":
+        """For a caller who asked for a name, and not for this version."""
+        return replace(self, labels=[*self.labels, *pinned]) if (pinned := pin_warnings(self.entry)) else self
 
     @cached_property
     def for_predict_only(self) -> "Served":
@@ -51,10 +56,12 @@ def _serve(entry: ModelEntry, document: bytes) -> Served:
     return Served(entry, document, Predictor(model), inherited_labels(notice.code for notice in model.card.warnings))
 
 
-@lru_cache(maxsize=1)
-def _serve_in_helper(entry: ModelEntry, document: bytes, hides_history: bool) -> Served:
-    served = _serve(entry, document)
-    return served.for_predict_only if hides_history else served
+_serve_again = lru_cache(maxsize=1)(_serve)
+
+
+def _serve_in_helper(entry: ModelEntry, document: bytes, hides_history: bool, labels: list[Notice]) -> Served:
+    served = _serve_again(entry, document)
+    return replace(served.for_predict_only if hides_history else served, labels=labels)
 
 
 def _references(entry: ModelEntry) -> list[str]:
@@ -90,6 +97,7 @@ class Predictors:
 
     async def get(self, reference: str, *, predict_only: bool = False) -> Served:
         served = self.peek(reference) or await self._load(reference)
+        served = served.by_name if served.entry.pinned and reference == served.entry.name else served
         return served.for_predict_only if predict_only else served
 
     async def _load(self, reference: str) -> Served:

@@ -1,5 +1,6 @@
 """From a table and a spec to the sorted arrays that methods learn from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -100,14 +101,12 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         lacking = listing((np.setdiff1d(filtered, rows) + 1).tolist())
         warnings.append(Notice("rows_left_out", f"Rows with no target, time or group are left out: {lacking}."))
     codes, labels = _number_groups(group, rows)
-    if time and group and (lone := np.bincount(codes)[codes] < MIN_SERIES_ROWS).any():
-        names = listing(labels[code] for code in codes[lone])
-        warnings.append(Notice("short_groups", f"A group needs {MIN_SERIES_ROWS} rows. Left out: {names}."))
-        rows = rows[~lone]
-        codes, labels = _number_groups(group, rows)
-    if len(rows) < MIN_ROWS:
+    lone = (np.bincount(codes)[codes] < MIN_SERIES_ROWS) & bool(time and group)
+    if lone.any():
+        warnings.append(short_groups(labels[code] for code in codes[lone]))
+    if (usable := np.count_nonzero(~lone)) < MIN_ROWS:
         reasons = " ".join(notice.message for notice in warnings if notice.code in ("rows_left_out", "short_groups"))
-        message = f"Training needs at least {MIN_ROWS} rows, and {len(rows)} can be used. {reasons}"
+        message = f"Training needs at least {MIN_ROWS} rows, and {usable} can be used. {reasons}"
         raise InputError("too_few_rows", message.strip())
 
     timeline, positions = None, None
@@ -157,6 +156,10 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         warnings=[*warnings, *notices, *_gap_notices(drivers, rows, timed=time is not None)],
     )
     return dataset if spec.preset else _from_launch(dataset) if timeline else _without_bad_rows(dataset)
+
+
+def short_groups(labels: Iterable[Cell]) -> Notice:
+    return Notice("short_groups", f"With one row, these have no trend or errors of their own: {listing(labels)}.")
 
 
 def _from_launch(dataset: Dataset) -> Dataset:

@@ -11,8 +11,9 @@ import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
 from models.data.panel import Panel
+from models.data.series import means, medians
 
-MAD_TO_DEVIATION = 1.4826  # for normal data
+MAD_TO_DEVIATION = 1.48  # for normal data
 JUMP_DEVIATIONS = 5.0  # twenty normal changes reach this in about one series in a hundred
 LEAST_JUMP = 0.05  # in logs. However smooth a series, less than this is no shock to a planner
 LEAP = 0.45  # in logs: up by a half, or down by a third
@@ -37,9 +38,17 @@ def deviation(distances: Floats) -> Floats:
     return MAD_TO_DEVIATION * median(np.abs(distances))
 
 
-def winsorise(values: Floats, middle: Floats | float, spread: Floats, deviations: float) -> Floats:
-    """Cut back whatever lies more than so many `deviations` from the middle."""
-    return np.clip(values, middle - deviations * spread, middle + deviations * spread)
+def winsorise(values: Floats, series: Ints, count: int, deviations: float, among: Mask | slice = slice(None)) -> Floats:
+    """Cut each of `count` series' values back to so many deviations from their median, as measured `among` some.
+
+    Stored models' predictions rest on this arithmetic.
+    """
+    middle = medians(values[among], series[among], count)[series]
+    distance, owner = np.abs(values - middle)[among], series[among]
+    # A fare that is frozen in most years has no median deviation.
+    spread = np.maximum(MAD_TO_DEVIATION * medians(distance, owner, count), means(distance, owner, count) / 2)
+    reach = deviations * spread[series]
+    return np.clip(values, middle - reach, middle + reach)
 
 
 def by_series(panel: Panel, values: Floats) -> Floats:
@@ -137,9 +146,9 @@ def medians_around(panel: Panel, values: Floats, window: int) -> tuple[Floats, F
     copies = np.ones(len(panel), dtype=np.intp)
     copies[panel.first_rows] += window
     copies[panel.last_rows] += window
-    medians = median_filter(values.repeat(copies), window)
+    centred = median_filter(values.repeat(copies), window)
     places = np.arange(len(panel)) + window * (2 * panel.series + 1)
-    return medians[places - window // 2 - 1], medians[places + window // 2]
+    return centred[places - window // 2 - 1], centred[places + window // 2]
 
 
 def find_jumps(panel: Panel, values: Floats) -> Mask:

@@ -4,6 +4,8 @@ Half an interval's width is multiplier(level) * scale(series) * steps ** growth,
 Errors that a shock or an event caused are left out: one lockdown must not widen every later interval.
 """
 
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 
@@ -141,11 +143,17 @@ def _volatility(panel: Panel, level: Floats, disturbed: Disturbed, *, in_logs: b
     has_calm = np.bincount(panel.series, calm) > 0
     rows = np.flatnonzero(np.where(has_calm[panel.series], calm, panel.position > 0))
     gaps, group = panel.time[rows] - panel.time[rows - 1], panel.group[rows]
-    changes, counts = level[rows] - level[rows - 1], np.bincount(group)
-    usual = np.bincount(group, changes) / np.bincount(group, gaps)
-    surprises = np.bincount(group, np.abs(changes - usual[group] * gaps) / np.sqrt(gaps))
+    sums = partial(np.bincount, group, minlength=len(panel.first_rows))
+    changes, counts = level[rows] - level[rows - 1], sums()
+    usual = sums(changes) / sums(gaps)
+    surprises = sums(np.abs(changes - usual[group] * gaps) / np.sqrt(gaps))
     # The usual change uses up one change; a quarter of its size stands in, so that one change alone has a spread.
     volatility: Floats = (surprises + np.abs(usual) / 4) / counts
+    if (is_new := counts == 0).any():  # a series with one row errs as its pool does, and its own trend is unknown
+        size = np.ones(len(counts)) if in_logs else np.abs(level[panel.last_rows]).clip(1e-150)
+        trends = (usual / size)[~is_new]
+        doubt = np.median((volatility / size)[~is_new]) + np.abs(trends - np.median(trends)).mean()
+        volatility[is_new] = doubt * size[is_new]
     return np.maximum(volatility, volatility.mean() / 10 if in_logs else 0) + 1e-150
 
 

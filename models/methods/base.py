@@ -13,11 +13,12 @@ from models.network.fitting import Trace
 from models.spec import Recipe
 from models.transforms.base import Transform
 from models.transforms.mean_reversion import MeanReversion
+from models.transforms.new_series import NewSeries
 from models.transforms.saturation import Saturation
 from models.transforms.shocks import Shocks, WatchedShocks
 
 HIDDEN_SIZES_TRIED = 10
-OWN_SHAPE: dict[type[Transform], type[Transform] | None] = {Saturation: None, MeanReversion: None}
+OWN_SHAPE: dict[type[Transform], type[Transform] | None] = {Saturation: None, MeanReversion: None, NewSeries: None}
 """The swaps of a method whose curve is its whole point."""
 AS_THE_ROWS_STAND = OWN_SHAPE | {Shocks: WatchedShocks}
 """Those of a rule that is defined on the last rows, whatever they hold."""

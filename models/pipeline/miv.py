@@ -3,10 +3,11 @@
 import numpy as np
 
 from models.core.schema import Floats, Frozen, Mask
+from models.data.outliers import winsorise
 from models.pipeline.result import FitResult
 
 MOST_ROWS = 400  # evenly spaced; a mean over more adds nothing but time
-BREAK_DEVIATIONS = 3 * 1.4826  # three robust standard deviations, in median absolute deviations
+BREAK_DEVIATIONS = 3
 
 
 class Impact(Frozen):
@@ -39,23 +40,27 @@ def mean_impacts(result: FitResult) -> Floats:
     else:
         zero = panel.drivers.min(axis=0) if settings.perturb == "scaled" else 0
         nudges = settings.delta * (panel.drivers[rows] - zero)
+    is_text = np.isin(panel.driver_names, list(panel.categories))
     for some in np.array_split(result.kept, -(-len(result.kept) // 16)):
         moves = np.eye(len(impacts))[some][:, None] * nudges
-        moved = panel.drivers[rows] + np.array([moves, -moves])
+        # Nothing lies between two labels, so a row's own is set against the commonest, and counts as a nudge would.
+        to_commonest = np.eye(len(impacts))[some][:, None] * panel.drivers[rows]
+        moved = panel.drivers[rows] + np.array([moves * ~is_text, -np.where(is_text, to_commonest, moves)])
         repeated = np.tile(rows, 2 * len(some))
         values = result.predict(panel.group[repeated], panel.time[repeated], moved.reshape(len(repeated), -1))
         up, down = np.where(np.isfinite(values), values, np.nan).reshape(2, len(some), -1)
-        impacts[some] = np.nan_to_num(up - down).mean(axis=1)
+        gaps = np.nan_to_num(up - down)
+        impacts[some] = np.where(is_text[some, None], 2 * settings.delta * np.abs(gaps), gaps).mean(axis=1)
     return impacts
 
 
 def _usual_change(drivers: Floats) -> Floats:
     """The standard deviation of one series' changes with breaks clipped, or their size where they never vary."""
     changes = np.diff(drivers, axis=0)
-    surprises = changes - np.sort(changes, axis=0)[len(changes) // 2]
-    reach = BREAK_DEVIATIONS * np.sort(np.abs(surprises), axis=0)[len(changes) // 2]
-    reach[reach == 0] = np.inf  # a driver that mostly stands still moves only by jumps
-    spread, size = np.clip(surprises, -reach, reach).std(axis=0), np.abs(changes.mean(axis=0))
+    column = np.tile(np.arange(drivers.shape[1]), len(changes))
+    clipped = winsorise(changes.ravel(), column, drivers.shape[1], BREAK_DEVIATIONS).reshape(changes.shape)
+    moves_by_jumps = 2 * np.count_nonzero(changes, axis=0) < len(changes)  # then the jumps are all that it does
+    spread, size = np.where(moves_by_jumps, changes, clipped).std(axis=0), np.abs(changes.mean(axis=0))
     return np.asarray(np.where(spread > 1e-9 * size, spread, size))
 
 

@@ -122,8 +122,8 @@ class ForecastRow(Frozen):
     upper: float
     actual: Annotated[float | None, IF_ASKED] = None
     """The part of `value` that has already happened, where there is one."""
-    drivers: dict[str, float]
-    """With `sum_by`, their means over the period's future steps."""
+    drivers: dict[str, float | str]
+    """With `sum_by`, their means over the period's future steps, or a text driver's last label."""
     driver_sources: dict[str, Source]
 
 

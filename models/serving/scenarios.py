@@ -60,10 +60,14 @@ def _find_scenario(name: str, scenarios: dict[str, Scenario]) -> str:
 def _rows(tally: Tally, trajectory: Trajectory) -> list[ForecastRow]:
     names, is_new = tally.ledger.predictor.history.driver_names, tally.ledger.future.is_new
     drivers, sources = tally.mean(trajectory.paths.drivers), trajectory.sources[is_new][tally.last_cell]
+    cells = drivers.astype(object)
+    for name, labels in tally.ledger.predictor.card.categories.items():
+        numbers = trajectory.paths.drivers[is_new][tally.last_cell, names.index(name)]
+        cells[:, names.index(name)] = np.array(labels, dtype=object)[numbers.astype(np.intp)]
     columns = {
         "group": tally.group,
         "actual": tally.actual,
-        "drivers": [dict(zip(names, row, strict=True)) for row in drivers.tolist()],
+        "drivers": [dict(zip(names, row, strict=True)) for row in cells.tolist()],
         "driver_sources": [dict(zip(names, row, strict=True)) for row in sources.tolist()],
     }
     return [ForecastRow(**row) for row in _records(tally, tally.interval(trajectory), columns)]
@@ -103,7 +107,10 @@ def trajectory_warnings(
     predictor: Predictor, future: Future, trajectories: list[Trajectory], level: float
 ) -> list[Notice]:
     calibration = predictor.model.calibration
-    visited = np.concatenate([trajectory.paths.drivers[future.is_new] for trajectory in trajectories])
+    # A projection only carries a driver on as it has gone, so the horizon's warning says all that there is to say.
+    last = predictor.history.drivers[future.origin, None]
+    planned = (np.where(each.sources == "projected", last, each.paths.drivers) for each in trajectories)
+    visited = np.concatenate([drivers[future.is_new] for drivers in planned])
     return [
         *predictor.doubts.about(future.group),
         *check_level(calibration, level),

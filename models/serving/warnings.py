@@ -8,6 +8,7 @@ from models.core.errors import Notice, listing
 from models.core.schema import Floats, Ints
 from models.core.table import Cell
 from models.data.cells import label_key
+from models.data.dataset import short_groups
 from models.data.panel import Panel
 from models.evaluation.baseline_checks import clear_defeat
 from models.evaluation.intervals import Calibration
@@ -25,10 +26,15 @@ class Doubts:
         self._always = clear_defeat(model.card.evaluations)
         numbers = {label: number for number, label in enumerate(model.group_labels)}
         self._unsettled = {numbers.get(shock.group, 0): shock for shock in model.card.shocks if not shock.settled}
+        rows = np.bincount(model.history.group) if model.timeline and model.fitted.needs_origin else np.empty(0)
+        self._new = {int(number): model.group_labels[number] for number in np.flatnonzero(rows == 1)}
 
     def about(self, group: Ints) -> list[Notice]:
-        asked = np.unique(group).tolist() if self._unsettled else ()
-        return unsettled_warnings(self._unsettled[each] for each in asked if each in self._unsettled) + self._always
+        asked = np.unique(group).tolist() if self._unsettled or self._new else ()
+        notices = unsettled_warnings(self._unsettled[each] for each in asked if each in self._unsettled)
+        if new := [self._new[each] for each in asked if each in self._new]:
+            notices.append(short_groups(new))
+        return notices + self._always
 
 
 class DriverRanges:
@@ -38,8 +44,13 @@ class DriverRanges:
         self._by_group = model.fitted.needs_origin and len(history.first_rows) > 1
         starts = history.first_rows if self._by_group else history.first_rows[:1]
         low, high = np.minimum.reduceat(history.drivers, starts), np.maximum.reduceat(history.drivers, starts)
-        self._middle = (low + high) / 2
-        self._reach = (0.5 + MARGINS[model.card.form]) * (high - low) + 1e-9 * np.abs(high)
+        is_switch = np.isin(history.driver_names, history.switches)
+        margin = MARGINS[model.card.form] * (high - low)
+        low, high = (
+            np.where(is_switch, 0, low - margin),
+            np.where(is_switch, history.drivers.max(0, initial=1), high + margin),
+        )
+        self._middle, self._reach = (low + high) / 2, (high - low) / 2 + 1e-9 * np.abs(high)
         self._names = history.driver_names
 
     def check(self, drivers: Floats, group: Ints) -> list[Notice]:

@@ -9,13 +9,12 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from models.core.forecast import Forecast, Interval
+from models.core.forecast import Interval
 from models.core.schema import Array, Floats, Ints, Mask
 from models.data.outliers import is_intermittent, lagged_change
 from models.data.panel import Panel, Paths
-from models.data.paths import DriverProjection
 from models.spec import Recipe
-from models.transforms.base import Transform
+from models.transforms.own_path import OwnPath
 from models.transforms.shifts import by_group
 
 LATEST_ROWS = 120
@@ -26,10 +25,13 @@ CLEAR_TREND = 2.5  # as a t-ratio
 CLEAR_DRIVER = 3.0  # stricter, because several are tried
 MOST_PERSISTENCE = 0.8  # beyond it the mean is too loosely known to be worth returning to
 TRENDING_MEMORY = 0.9  # of the mean of counts whose rate is moving: about the last twenty rows
-HELD_SHARE, USUAL_MULTIPLIER = 0.82, 1.55  # an 80% interval reaches so many mean errors, and must hold a whole count
+HELD_SHARE, USUAL_MULTIPLIER = (
+    0.8,
+    1.47,
+)  # an 80% interval reaches at least this far, and must hold whole counts
 
 
-class MeanReversion(Transform):
+class MeanReversion(OwnPath):
     kind: Literal["mean-reversion"] = "mean-reversion"
     mean: Array
     """By group number, as are the rest."""
@@ -37,10 +39,8 @@ class MeanReversion(Transform):
     """The share of a distance from the mean that is left a step later."""
     spread: Array
     """The mean absolute error far ahead; 0 for a series that does not return to a mean."""
-    projection: DriverProjection = DriverProjection()
-    """The drivers' path along which a series stays at its mean."""
 
-    needs_origin = True
+    component = "return to the mean"
     counts_only: ClassVar[bool] = False
 
     @classmethod
@@ -78,37 +78,23 @@ class MeanReversion(Transform):
             held = np.quantile(
                 distance[panel.first_rows[each] : panel.last_rows[each] + 1], HELD_SHARE, method="higher"
             )
-            spread[each] = max(spread[each], held / USUAL_MULTIPLIER * 1.02)
+            spread[each] = max(spread[each], held / USUAL_MULTIPLIER)
         return MeanReversion(
             mean=by_group(panel, mean),
             persistence=by_group(panel, np.minimum(persistence, MOST_PERSISTENCE)),
             spread=by_group(panel, spread * chosen),
         )
 
-    def remove(self, history: Panel) -> Panel:
-        return history
-
-    def remove_from_drivers(self, paths: Paths, history: Panel) -> Paths:
-        """Each path twice, the second time with projected drivers, so that the drivers' effect can be told apart."""
-        if not history.driver_names:
-            return paths
-        projected = self.projection.project(history, paths.origin, paths.time)
-        origin, group, time = np.tile(paths.origin, 2), np.tile(paths.group, 2), np.tile(paths.time, (2, 1))
-        return Paths(origin, group, time, np.concatenate([paths.drivers, projected]), paths.events)
-
-    def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
-        count, group, origin = len(paths.group), paths.group[:, None], paths.origin[:, None]
-        asked = Forecast(forecast.value[:count], {name: part[:count] for name, part in forecast.components.items()})
-        path = self.mean[group] + (history.target[origin] - self.mean[group]) * self._kept(paths, history)
-        reverted = np.where(self.spread[group] > 0, path + asked.value - forecast.value[-count:], asked.value)
-        return asked.revised("return to the mean", reverted)
+    def own_path(self, paths: Paths, history: Panel) -> tuple[Mask, Floats]:
+        group, last = paths.group[:, None], history.target[paths.origin[:, None]]
+        return self.spread[group] > 0, self.mean[group] + (last - self.mean[group]) * self._kept(paths, history)
 
     def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
         """The error stops growing, and is of the data's own size."""
         group = paths.group[:, None]
         mean, spread, kept = self.mean[group], self.spread[group], self._kept(paths, history)
         # A season or a population, put back outside, scales the error as it does the mean.
-        path = mean + (history.target[paths.origin[:, None]] - mean) * kept
+        path = self.own_path(paths, history)[1]
         scaled = np.where((mean > spread / 4) & (path > 0), np.abs(interval.value / path), 1)
         width = interval.multiplier * spread * scaled * np.sqrt(1 - np.minimum(kept, self.persistence[group]) ** 2)
         return interval._replace(

@@ -8,6 +8,7 @@ from models.transforms.base import Transform
 from models.transforms.categories import Categories
 from models.transforms.events import Events
 from models.transforms.mean_reversion import MeanReversion
+from models.transforms.new_series import NewSeries
 from models.transforms.saturation import Saturation
 from models.transforms.season.transform import Season
 from models.transforms.shocks import Shocks
@@ -19,6 +20,7 @@ TRANSFORMS: list[type[Transform]] = [
     Season,
     Shocks,
     MeanReversion,
+    NewSeries,
 ]
 """In the order in which they are taken out of the target."""
 

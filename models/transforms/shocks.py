@@ -8,6 +8,7 @@ import numpy as np
 from models.core.forecast import Forecast, Interval
 from models.core.schema import Array, Floats, Ints
 from models.data.episodes import FOR_EVER, Episode, find_episodes
+from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK
 from models.spec import Recipe
@@ -92,7 +93,10 @@ class Shocks(Transform):
     def disturbed(self, history: Panel) -> Disturbed:
         passing, lasting = np.zeros((2, len(history)), dtype=bool)
         for episode in self.found:
-            passing[episode.first : episode.last + 1] = True
+            # For a year after a recovery stops short, a forecast still expects more of it.
+            after = rows_a_year(history) * (episode.kind == "collapse" and episode.lasting != 0)
+            end = min(episode.last + after, history.last_rows[history.series[episode.first]])
+            passing[episode.first : end + 1] = True
             lasting[episode.first] = bool(episode.lasting)
         return Disturbed(passing, lasting)
 

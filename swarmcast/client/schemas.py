@@ -327,6 +327,7 @@ class ModelSummary(Reply):
     version: int | None
     current: bool
     pinned: bool
+    newest_version: int | None
     method: str
     target: str
     job_id: str | None
@@ -380,7 +381,7 @@ class ForecastRow(Reply):
     lower: float
     upper: float
     actual: float | None = None
-    drivers: dict[str, float]
+    drivers: dict[str, float | str]
     driver_sources: dict[str, str]
 
 

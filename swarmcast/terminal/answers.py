@@ -78,11 +78,16 @@ def _values(rows: Estimates) -> list[Column]:
     return [(name, shown[position :: len(names)]) for position, name in enumerate(names)]
 
 
+def _driver_cells(cells: list[float | str]) -> list[str]:
+    numbers = [cell for cell in cells if not isinstance(cell, str)]
+    return figures(numbers) if numbers else list(map(str, cells))
+
+
 def _drivers(rows: Sequence[ForecastRow]) -> list[Column]:
     return [
         (
             f"{name}{'*' if any(row.driver_sources[name] == 'projected' for row in rows) else ''}",
-            figures(row.drivers[name] for row in rows),
+            _driver_cells([row.drivers[name] for row in rows]),
         )
         for name in (rows[0].drivers if rows else ())
     ]

@@ -16,6 +16,7 @@ class ModelSummary(Reply):
     current: bool
     """Whether this is the version that answers to the bare name."""
     pinned: bool
+    newest_version: int | None
     method: str
     target: str
     job_id: str | None

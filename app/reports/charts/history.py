@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from app.reports.charts.canvas import BLUE, INK, ORANGE, PAGE_WIDTH, Chart, Key, finish, new_axes
@@ -11,6 +12,7 @@ from app.reports.series import Fan, Line, Series
 
 ROLLING = "#e6a66e"
 BAND_COLOURS = ("#b3cce9", "#e0eaf6")
+MARK_COLOURS = {"shock": "#f3cfcf", "event": "#d5e8d0"}
 MOST_MARKERS = 40
 
 
@@ -28,6 +30,8 @@ def history_keys(series: Sequence[Series], held_out: str) -> list[Key]:
         keys.append(Key("backtest from each origin", ROLLING))
     if any(each.held_out.time for each in series):
         keys.append(Key(held_out, ORANGE, "ring"))
+    marked = {mark.kind for each in series for mark in each.marks}
+    keys += [Key(kind, colour, "band") for kind, colour in MARK_COLOURS.items() if kind in marked]
     if fan := series[0].fan:
         keys.append(Key("forecast", BLUE))
         bands = zip(fan.bands, BAND_COLOURS, strict=True)
@@ -38,6 +42,7 @@ def history_keys(series: Sequence[Series], held_out: str) -> list[Key]:
 def history_chart(series: Series, title: str, columns: int) -> Chart:
     axes = panel_axes(columns)
     weight = 1 if columns < 3 else 0.75
+    _draw_marks(axes, series)
     for line in series.rolling:
         axes.plot(positions(line.time), floats(line.value), color=ROLLING, linewidth=1.1 * weight)
     draw_history(axes, series.history, weight)
@@ -56,6 +61,15 @@ def draw_history(axes: Axes, history: Line, weight: float) -> None:
     marker = "o" if len(history.time) <= MOST_MARKERS else ""
     x, y = positions(history.time), floats(history.value)
     axes.plot(x, y, color=INK, marker=marker, linewidth=1.6 * weight, markersize=3.5 * weight**2)
+
+
+def _draw_marks(axes: Axes, series: Series) -> None:
+    """Each is shaded from half a row before it to half a row after."""
+    x = positions(series.history.time)
+    half = np.ptp(x) / max(len(x) - 1, 1) / 2
+    for mark in series.marks:
+        start, end = positions([mark.start, mark.end])
+        axes.axvspan(start - half, end + half, color=MARK_COLOURS[mark.kind], linewidth=0, zorder=0)
 
 
 def _draw_fan(axes: Axes, history: Line, fan: Fan, weight: float) -> None:

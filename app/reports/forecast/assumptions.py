@@ -51,7 +51,7 @@ def assumptions_of(data: ForecastData) -> Iterator[Assumption]:
             else:
                 words = _sources_in_words({row.driver_sources[driver] for row in rows}, driver in switches)
             if len(data.series) == 1 and driver not in switches:
-                words += f" It is {number(rows[-1].drivers[driver], 4)} in {rows[-1].time}."
+                words += f" It is {number(float(rows[-1].drivers[driver]), 4)} in {rows[-1].time}."
             yield Assumption(scenario, data.caption.with_unit(driver), words)
         for name, plan in plans.values():
             yield Assumption(scenario, name, "Not read by the model. " * (not plan.event) + _plan_in_words(data, plan))

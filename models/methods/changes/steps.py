@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from models.core.schema import Floats, Mask
+from models.data.outliers import winsorise
 from models.data.panel import Panel
-from models.data.series import differences, means, medians, ratio, running_rates
+from models.data.series import differences, means, ratio, running_rates
 from models.methods.changes.hyperparameters import TUNED, Dynamics
 
 MIN_DISCOUNT = 1e-6
@@ -78,13 +79,8 @@ class Steps:
         moved = self.elapsed > 0
         rate, series = self.change[moved] / self.elapsed[moved], self.panel.series[moved]
         recent = (self.panel.last_rows[self.panel.series] - np.arange(len(moved)))[moved] < self.dynamics.winsor_rows
-        middle = medians(rate[recent], series[recent], self.count)[series]
-        distance, owner = np.abs(rate - middle)[recent], series[recent]
-        # A fare that is frozen in most years has no median deviation.
-        deviation = np.maximum(1.48 * medians(distance, owner, self.count), means(distance, owner, self.count) / 2)
-        reach = self.dynamics.winsor_deviations * deviation[series]
         winsorised = np.zeros(len(moved))
-        winsorised[moved] = np.clip(rate, middle - reach, middle + reach)
+        winsorised[moved] = winsorise(rate, series, self.count, self.dynamics.winsor_deviations, recent)
         return winsorised * self.elapsed * self.discount
 
     @cached_property
