@@ -37,23 +37,27 @@ class Call:
     port: int
     path: str
     body: bytes
+    media_type: str = "application/json"
 
     def connect(self) -> closing[HTTPConnection]:
         return closing(HTTPConnection("127.0.0.1", self.port, timeout=60))
 
     def send(self, connection: HTTPConnection) -> bytes:
-        connection.request("POST", self.path, self.body, {"Content-Type": "application/json"})
+        connection.request("POST", self.path, self.body, {"Content-Type": self.media_type})
         reply = connection.getresponse()
         content = reply.read()
         assert reply.status == 200, content[:500]
         return content
 
-    def answer(self) -> dict:
+    def content(self) -> bytes:
         with self.connect() as connection:
-            return json.loads(self.send(connection))
+            return self.send(connection)
+
+    def answer(self) -> dict:
+        return json.loads(self.content())
 
     def latency(self, times: int) -> float:
-        """The median wait for a whole reply. Writing the request's JSON and reading the reply's are not counted."""
+        """The median wait for a whole reply. Writing the request and reading the reply are not counted."""
         with self.connect() as connection:
             return median(seconds_of(lambda: self.send(connection)) for _ in range(times))
 

@@ -14,6 +14,8 @@ from statistics import median
 
 import numpy as np
 
+from app.api.replies import MEDIA_TYPES
+from app.tables.arrow import open_arrow, write_arrow
 from benchmarks.load import Call, Throughput
 from benchmarks.measuring import ONE_THREAD, Ratio, duration, in_turns, megabytes, peak_bytes, show
 from benchmarks.peers import peer_python
@@ -60,18 +62,35 @@ def plain_layers(model: Model) -> dict:
     }
 
 
-def start_mlserver(backend: Backend, model: Model, port: int) -> Command:
+def start_mlserver(backend: Backend, model: Model, port: int, grpc_port: int) -> Command:
     python, folder = peer_python("mlserver", REQUIREMENTS), backend.folder / "mlserver"
     folder.mkdir()
     save = [python, "-P", _HERE / "serving_peer.py", folder / "model.joblib"]
     subprocess.run(save, input=json.dumps(plain_layers(model)), text=True, check=True)
     # Its quickest settings: no process pool, metrics, compression or access log. It has no tracing unless asked.
     tuned = {"parallel_workers": 0, "metrics_endpoint": None, "gzip_enabled": False, "debug": False}
-    address = {"host": "127.0.0.1", "http_port": port, "grpc_port": free_port(), "metrics_port": free_port()}
+    address = {"host": "127.0.0.1", "http_port": port, "grpc_port": grpc_port, "metrics_port": free_port()}
     served = {"name": "paper", "implementation": "mlserver_sklearn.SKLearnModel", "parameters": {"uri": "model.joblib"}}
     (folder / "settings.json").write_text(json.dumps(tuned | address))
     (folder / "model-settings.json").write_text(json.dumps(served))
     return start(backend, python.with_name("mlserver"), "start", folder)
+
+
+class GrpcCaller:
+    """`serving_grpc.py`, which sends MLServer one table as often as it is told to."""
+
+    def __init__(self, backend: Backend, port: int, table: np.ndarray) -> None:
+        np.save(saved := backend.folder / "table.npy", table)
+        command = [peer_python("mlserver", REQUIREMENTS), "-P", _HERE / "serving_grpc.py", str(port), saved]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = backend.enter_context(
+            subprocess.Popen(command, text=True, env=os.environ | ONE_THREAD, **pipes)
+        )
+        self.values = json.loads(self._process.stdout.readline())
+
+    def latency(self, encoding: str, times: int) -> float:
+        print(encoding, times, file=self._process.stdin, flush=True)
+        return float(self._process.stdout.readline())
 
 
 def start(backend: Backend, *arguments: object) -> Command:
@@ -121,38 +140,74 @@ def measure() -> list[Ratio]:
         service = backend.serve(workers=1)
         post(service, "/examples/china-cars")
         paper, auto = train(service, "paper", preset="car-ownership-paper"), train(service, "auto")
-        peer_port, empty_port = free_port(), free_port()
-        mlserver = start_mlserver(backend, paper, peer_port)
+        post(service, "/examples/us-transit")
+        monthly = train(service, "monthly", dataset_id="us-transit", **EXAMPLES["us-transit"].spec)
+        port, peer_port, grpc_port, empty_port = service.http.base_url.port, free_port(), free_port(), free_port()
+        mlserver = start_mlserver(backend, paper, peer_port, grpc_port)
         empty = start(backend, sys.executable, "-P", _HERE / "serving_empty.py", empty_port)
 
         def predict(**body: object) -> Call:
-            return Call(service.http.base_url.port, "/predict", encode(body))
+            return Call(port, "/predict", encode(body))
+
+        def predict_as(format: str, columns: dict) -> Call:
+            return Call(
+                port, f"/predict?model=paper&format={format}", write_arrow(columns, format), MEDIA_TYPES[format]
+            )
 
         names, table = paper.card.features, varied_drivers(paper)
         next_year, later = EXAMPLES["china-cars"].predict_rows[0], five_years_on(auto)
+        next_october = EXAMPLES["us-transit"].predict_rows[-1]
         single = {
             "paper": predict(model="paper", rows=[next_year]),
             "mlserver": inference(peer_port, np.array([[next_year[name] for name in names]], dtype=float)),
             "auto": predict(model="auto", rows=[later]),
+            "monthly": predict(model="monthly", rows=[next_october]),
             "empty": Call(empty_port, "/predict", encode({"model": "paper", "rows": [next_year]})),
         }
+        columns = dict(zip(names, table.T.tolist(), strict=True))
         batch = {
-            "paper": predict(model="paper", columns=dict(zip(names, table.T.tolist(), strict=True))),
-            "mlserver": inference(peer_port, table),
+            "JSON": predict(model="paper", columns=columns),
+            "Arrow": predict_as("arrow", columns),
+            "Parquet": predict_as("parquet", columns),
+            "REST": inference(peer_port, table),
         }
         wait_for(mlserver, single["mlserver"])
         wait_for(empty, single["empty"])
         check_same([single["paper"].answer()["predictions"][0]["value"]], single["mlserver"])
-        check_same(batch["paper"].answer()["columns"]["value"], batch["mlserver"])
-        assert single["auto"].answer()["predictions"][0]["value"] == Predictor(auto).predict_rows([later]).value[0]
+        for name, model, row in (("auto", auto, later), ("monthly", monthly, next_october)):
+            assert single[name].answer()["predictions"][0]["value"] == Predictor(model).predict_rows([row]).value[0]
 
         loads = in_turns({name: partial(call.throughput, SECONDS) for name, call in single.items()}, ROUNDS)
         single_peak = peak_bytes([service.process])
-        waits = in_turns({name: partial(call.latency, BATCHES_IN_A_ROUND) for name, call in batch.items()}, 2 * ROUNDS)
-        ours, theirs = median(waits["paper"]), median(waits["mlserver"])
-        peer = f"MLServer {duration(theirs)}, {megabytes(peak_bytes([mlserver.process]))}"
-        many = Ratio("/predict, 10,000 rows", duration(ours), peer, theirs / ours, 1.5, peak_bytes([service.process]))
-        return [*single_row_ratios(loads, single_peak), many]
+        waits = time_batches(batch, GrpcCaller(backend, grpc_port, table))
+        peaks = peak_bytes([service.process]), peak_bytes([mlserver.process])
+        return [*single_row_ratios(loads, single_peak), *batch_ratios(waits, *peaks)]
+
+
+def time_batches(calls: dict[str, Call], grpc: GrpcCaller) -> dict[str, float]:
+    check_same(calls["JSON"].answer()["columns"]["value"], calls["REST"])
+    check_same(grpc.values, calls["REST"])
+    for format in ("Arrow", "Parquet"):
+        check_same(open_arrow(calls[format].content())["value"].to_pylist(), calls["REST"])
+    rivals = {name: call.latency for name, call in calls.items()}
+    rivals |= {f"gRPC, {encoding}": partial(grpc.latency, encoding) for encoding in ("typed", "raw")}
+    waits = in_turns({name: partial(latency, BATCHES_IN_A_ROUND) for name, latency in rivals.items()}, 2 * ROUNDS)
+    return {name: median(runs) for name, runs in waits.items()}
+
+
+def batch_ratios(waits: dict[str, float], our_peak: int, their_peak: int) -> list[Ratio]:
+    """Arrow and Parquet meet MLServer's quickest way in, and JSON meets its JSON."""
+    quickest = min(("REST", "gRPC, typed", "gRPC, raw"), key=waits.__getitem__)
+
+    def ratio(work: str, ours: str, theirs: str, target: float | None) -> Ratio:
+        peer = f"MLServer ({theirs}) {duration(waits[theirs])}, {megabytes(their_peak)}"
+        return Ratio(work, duration(waits[ours]), peer, waits[theirs] / waits[ours], target, our_peak)
+
+    return [
+        ratio("/predict, 10,000 rows, Arrow", "Arrow", quickest, 2),
+        ratio("  as Parquet", "Parquet", quickest, None),
+        ratio("  as JSON", "JSON", "REST", None),
+    ]
 
 
 def single_row_ratios(loads: dict[str, list[Throughput]], peak: int) -> list[Ratio]:
@@ -171,8 +226,10 @@ def single_row_ratios(loads: dict[str, list[Throughput]], peak: int) -> list[Rat
         rates("/predict, one row, 9-10-1 network", "paper", "MLServer", "mlserver", 2),
         tails("paper"),
         rates("  beside an empty endpoint", "paper", "FastAPI", "empty", 0.65),
-        rates("/predict, one row, auto, 5 years ahead", "auto", "MLServer", "mlserver", 1),
+        rates("/predict, one row, auto, 5 years ahead", "auto", "MLServer", "mlserver", 2),
         tails("auto"),
+        rates("/predict, one row, auto, 10 months ahead", "monthly", "MLServer", "mlserver", 2),
+        tails("monthly"),
     ]
 
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 FORECAST_FORMATS = ("csv", "json", "xlsx", "html", "svg", "png")
+PREDICTION_FORMATS = ("csv", "json", "parquet", "feather", "arrow")
 
-_SPELLINGS = {"htm": "html", "feather": "arrow", "pq": "parquet"}
+# `.arrow` is the extension of Arrow's file format, which is also called Feather, and `.arrows` that of its stream.
+_SPELLINGS = {"htm": "html", "arrow": "feather", "arrows": "arrow"}
 _FOREIGN = "bmp doc docx emf eps gif gz jpeg jpg md ods pdf ppt pptx ps tif tiff tsv webp xls xlsb xlsm xml yaml zip"
-_KNOWN = {*FORECAST_FORMATS, "arrow", "parquet", *_FOREIGN.split()}
+_KNOWN = {*FORECAST_FORMATS, *PREDICTION_FORMATS, *_FOREIGN.split()}
 
 
 def format_of(path: str | os.PathLike[str], offered: Sequence[str]) -> str:
@@ -18,6 +20,6 @@ def format_of(path: str | os.PathLike[str], offered: Sequence[str]) -> str:
     if extension not in _KNOWN:
         return offered[0]
     if extension not in offered:
-        choices = " or ".join(f".{name}" for name in offered)
+        choices = " or ".join(".arrows" if name == "arrow" else f".{name}" for name in offered)
         raise ValueError(f"Cannot write {Path(path).name!r} as {extension.upper()}. Name the file {choices}.")
     return extension

@@ -17,6 +17,8 @@ _BINARY = {"type": "string", "format": "binary"}
 FILE_CONTENT = {
     "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _BINARY}, "required": ["file"]}},
     "text/csv": {"schema": {"type": "string"}},
+    "application/vnd.apache.parquet": {"schema": _BINARY},
+    "application/vnd.apache.arrow.stream": {"schema": _BINARY},
     "application/octet-stream": {"schema": _BINARY},
 }
 """The same, for the OpenAPI document."""

@@ -19,11 +19,15 @@ MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "png": "image/png",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "arrow": "application/vnd.apache.arrow.stream",
+    "feather": "application/vnd.apache.arrow.file",
+    "parquet": "application/vnd.apache.parquet",
 }
 # Pages and charts show users' text. It is escaped; if that ever failed, nothing could run or be fetched.
 INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 
 _SHOWN = ("html", "svg", "png")  # by a browser, which saves the rest
+_EXTENSIONS = {"arrow": "arrows"}  # `.arrow` means the file format, not the stream
 _MAX_STEM = 60
 _MAX_WARNINGS_HEADER = 3000  # proxies commonly allow 4 KB for all headers
 
@@ -38,7 +42,7 @@ def html_reply(page: str) -> Response:
 
 def file_reply(content: bytes | str, stem: str, format: str, headers: Mapping[str, str] | None = None) -> Response:
     """Named as RFC 6266 has it: in full, and in ASCII for programs that read no more."""
-    name = f"{stem}.{format}"
+    name = f"{stem}.{_EXTENSIONS.get(format, format)}"
     plain = re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII)
     disposition = f'{"inline" if format in _SHOWN else "attachment"}; filename="{plain}"'
     disposition += "" if plain == name else f"; filename*=UTF-8''{quote(name)}"

@@ -70,7 +70,7 @@ class ReadingOptions(Frozen):
 
 
 def refuse_options(options: ReadingOptions, source: str, *names: str) -> None:
-    if given := [name for name in names if getattr(options, name) is not None]:
+    if given := [name for name in names if getattr(options, name) != getattr(DEFAULT_OPTIONS, name)]:
         raise InputError("setting_without_effect", f"{listing(given)} would have no effect on {source}.")
 
 

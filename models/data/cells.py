@@ -41,6 +41,9 @@ def _read_many(columns: Sequence[Sequence[Cell]]) -> Floats | None:
     numbers = np.empty((len(columns), len(columns[0])))
     pack = struct.Struct(f"{numbers.shape[1]}d").pack
     for values, cells in zip(numbers, columns, strict=True):
+        if isinstance(cells, np.ndarray):
+            values[:] = cells
+            continue
         values[:] = np.frombuffer(pack(*cells))
         # True and False pack as 1 and 0, so only a column that holds those needs its types looked at.
         if ((values == 0) | (values == 1)).any() and bool in set(map(type, cells)):
@@ -75,7 +78,7 @@ def _fault(columns: Sequence[Sequence[Cell]], names: Sequence[str]) -> InputErro
     faults = [
         (row, name, cell)
         for name, column in zip(names, columns, strict=True)
-        for row, cell in enumerate(column, 1)
+        for row, cell in enumerate(column.tolist() if isinstance(column, np.ndarray) else column, 1)
         if not (isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) <= LARGEST)
     ]
     row, name, cell = faults[0]

@@ -18,7 +18,7 @@ from swarmcast.client.jobs import Jobs, Progress
 from swarmcast.client.models import ModelRef, Models, model_ref
 from swarmcast.client.results import Comparison, FareAdjustment, Forecast, Model, Predictions
 from swarmcast.client.schemas import FareRequest, ForecastRequest, JobRequest, Readiness
-from swarmcast.client.tables import Table, to_row
+from swarmcast.client.tables import ArrowTable, Table, to_row
 from swarmcast.formats import FORECAST_FORMATS, format_of
 
 
@@ -100,6 +100,19 @@ class Client:
     def predict_csv(self, model: ModelRef, rows: File | Table, *, level: float | None = None, **reading: Any) -> bytes:
         """The same as a CSV file, in one request."""
         return predicting.send(self._connection, rows, reading, "csv", model=model_ref(model), level=level)
+
+    def predict_file(
+        self, model: ModelRef, rows: File | Table, format: str, *, level: float | None = None, **reading: Any
+    ) -> bytes:
+        """The same as `parquet`, `feather`, `arrow` (a stream), `csv` or `json`, in one request."""
+        return predicting.send(self._connection, rows, reading, format, model=model_ref(model), level=level)
+
+    def predict_arrow(self, model: ModelRef, table: ArrowTable, *, level: float | None = None) -> Any:
+        """The quickest way for many rows: a pyarrow, Polars or DuckDB table in, and a `pyarrow.Table` out.
+
+        Its schema's metadata has `swarmcast`: JSON with the model, the level and the warnings.
+        """
+        return predicting.predict_arrow(self._connection, table, model=model_ref(model), level=level)
 
     def forecast(self, model: ModelRef, **outlook: Unpack[ForecastRequest]) -> Forecast:
         """Follow each scenario's path of drivers `until` a time, or for so many `rounds`."""

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from importlib import import_module
 from typing import Any, Protocol
 
 from swarmcast.client.encoding import is_infinite, scalar
@@ -25,8 +26,19 @@ class DataFrame(Protocol):
     def iloc(self) -> Any: ...
 
 
-Table = Iterable[Mapping[str, Any]] | Mapping[str, Any] | DataFrame
-"""Rows, a list of cells for each column, a single row, or a DataFrame."""
+class ArrowTable(Protocol):
+    """pyarrow's, Polars's, DuckDB's, or any other that offers Arrow's stream interface."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Table = Iterable[Mapping[str, Any]] | Mapping[str, Any] | DataFrame | ArrowTable
+"""Rows, a list of cells for each column, a single row, a DataFrame, or an Arrow table."""
+
+
+def is_arrow(table: object) -> bool:
+    """pandas offers the interface too, but it leaves out an index of years."""
+    return hasattr(table, "__arrow_c_stream__") and not hasattr(table, "iloc")
 
 
 def to_rows(table: Table) -> list[Row]:
@@ -38,6 +50,8 @@ def to_rows(table: Table) -> list[Row]:
 
 def shape(table: Any, *, keep_labels: bool = False) -> Columns | list[Row]:
     """Columns where that is possible, as they are quicker. `keep_labels` keeps a DataFrame's unnamed text index."""
+    if is_arrow(table):
+        table = import_module("pyarrow").table(table).to_pydict()
     if getattr(table, "ndim", None) == 1 and hasattr(table, "iloc") and table.index.inferred_type == "string":
         table = table.to_dict()  # a row taken from a DataFrame
     if hasattr(table, "iloc"):

@@ -19,7 +19,7 @@ from swarmcast.commands.files import (
 )
 from swarmcast.commands.parsing import Document, apply_settings, parse_row, parse_scenario, parse_value, read_document
 from swarmcast.commands.running import options, with_client
-from swarmcast.formats import FORECAST_FORMATS, format_of
+from swarmcast.formats import FORECAST_FORMATS, PREDICTION_FORMATS, format_of
 
 if TYPE_CHECKING:
     from swarmcast.client import Client
@@ -38,6 +38,12 @@ _answer_options = options(
 @click.argument("source", metavar="[FILE]", required=False)
 @click.option("--row", "rows", multiple=True, metavar="COLUMN=VALUE,...", help="Instead of a file. May be repeated.")
 @read_option
+@click.option(
+    "-o",
+    "--output",
+    type=OutputFile(*PREDICTION_FORMATS),
+    help="Write the rows here instead, as .csv, .json, .parquet, .feather or .arrows.",
+)
 @_answer_options
 @with_client
 def predict(
@@ -49,11 +55,12 @@ def predict(
     reading: tuple[str, ...],
     level: float | None,
     csv: Path | None,
+    output: Path | None,
 ) -> None:
     """Predict rows, each with an interval.
 
-    MODEL is an id, a name, or name@3. FILE is a CSV or workbook, - for the standard input, or an example's name, for
-    its sample rows. A row with no time means the next step.
+    MODEL is an id, a name, or name@3. FILE is a CSV, workbook, Parquet or Arrow file, - for the standard input, or an
+    example's name, for its sample rows. A row with no time means the next step.
 
     \b
     swarmcast predict cars plans.csv --csv answers.csv
@@ -66,17 +73,18 @@ def predict(
         raise click.UsageError("Give the rows to predict, either as FILE or with --row.")
     if rows and reading:
         raise click.UsageError("--read applies only to a file.")
-    refuse_overwriting([source], csv)
-    if is_dash(csv):
+    refuse_overwriting([source], csv, output)
+    if is_dash(csv) or is_dash(output):
         screen.give_way()
     how = reading_options(reading)
     found = list(map(parse_row, rows)) if source is None else find_table(client, source, how)
     table = found.read_bytes() if isinstance(found, Path) else found  # read once, as it may be a pipe
     table = table.predict_rows if isinstance(table, ExampleView) else table
     predictions = client.predict(model, table, level=level, **how)
-    show_predictions(screen, predictions, with_rows=csv is None)
-    if csv:
-        screen.save(csv, client.predict_csv(predictions.model_id, table, level=level, **how))
+    show_predictions(screen, predictions, with_rows=not (csv or output))
+    for path in filter(None, (csv, output)):
+        format = format_of(path, PREDICTION_FORMATS)
+        screen.save(path, client.predict_file(predictions.model_id, table, format, level=level, **how))
 
 
 @click.command(short_help="Forecast to a date, under named scenarios.")

@@ -1,7 +1,7 @@
 """/predict. A small request is answered on the event loop, a middling one in a thread, a large one by a helper."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope
@@ -9,11 +9,24 @@ from starlette.types import Receive, Scope
 from app.api.backend import Backend, BackendDep
 from app.api.bodies import validate
 from app.api.files import FILE_CONTENT, read_options, receive_table
-from app.api.predicting import model_named_in, predict_file, predict_json, predict_request, read_request
-from app.api.replies import choose_format
-from app.api.schemas.predictions import FormatQuery, PredictedColumns, PredictedRows, PredictFileQuery
+from app.api.predicting import (
+    model_named_in,
+    predict_arrow,
+    predict_file,
+    predict_json,
+    predict_request,
+    predict_table,
+    read_request,
+)
+from app.api.replies import choose_format, file_content
+from app.api.schemas.predictions import FormatQuery, PredictedColumns, PredictedRows, PredictFileQuery, PredictFormat
 from app.services.drafting import is_heavy_file
+from app.services.predictors import Served
+from app.tables.arrow import is_arrow, open_arrow
+from app.tables.options import ReadingOptions, refuse_options
+from models.core.errors import InputError
 
+_FORMATS = get_args(PredictFormat)
 _INLINE_ROWS = 32
 _INLINE_BYTES = 16_000
 _THREAD_BYTES = 2_500_000
@@ -39,7 +52,7 @@ def _file_parameters() -> list[dict[str, Any]]:
 @router.post(
     "/predict",
     response_model=PredictedRows | PredictedColumns,
-    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+    responses=file_content(_FORMATS[1:]),
     openapi_extra={
         "parameters": _file_parameters(),
         "requestBody": {
@@ -51,7 +64,7 @@ def _file_parameters() -> list[dict[str, Any]]:
 async def predict(request: Request, backend: BackendDep) -> Response:
     """A value and an interval for each row. A row's answer never depends on the other rows.
 
-    Send JSON, or a CSV or workbook with `model` in the query.
+    Send JSON, or a CSV, workbook, Parquet or Arrow file with `model` in the query.
     """
     return await answer_prediction(request.scope, request.receive, dict(request.scope["headers"]), backend)
 
@@ -72,7 +85,7 @@ async def answer_prediction(
         if not sent.is_json:
             return await _answer_file(body, read_options(PredictFileQuery, request, sent), scope, backend)
     query = validate(FormatQuery, dict(Request(scope).query_params), "query") if scope["query_string"] else None
-    as_csv = _wants_csv(query, headers)
+    format = _format_of(query, headers)
     offloader = backend.offloader
 
     if len(body) > _THREAD_BYTES:
@@ -82,21 +95,38 @@ async def answer_prediction(
         reference, n_rows = asked.model, asked.n_rows
         if n_rows <= _THREAD_ROWS:
             served = await backend.predictors.get(reference, predict_only=scope["predict_only"])
-            if n_rows <= _INLINE_ROWS and len(body) <= _INLINE_BYTES:
-                return predict_request(served, asked, as_csv)
-            return await offloader.run(predict_request, served, asked, as_csv, heavy=False)
+            if format in ("json", "csv") and n_rows <= _INLINE_ROWS and len(body) <= _INLINE_BYTES:
+                return predict_request(served, asked, format)
+            return await offloader.run(predict_request, served, asked, format, heavy=False)
     served = await backend.predictors.get(reference, predict_only=scope["predict_only"])
-    return await offloader.run(predict_json, served, body, as_csv, heavy=True)
+    return await offloader.run(predict_json, served, body, format, heavy=True)
 
 
 async def _answer_file(content: bytes, query: PredictFileQuery, scope: Scope, backend: Backend) -> Response:
     served = await backend.predictors.get(query.model, predict_only=scope["predict_only"])
-    as_csv = _wants_csv(query, dict(scope["headers"]))
-    return await backend.offloader.run(predict_file, served, content, query, as_csv, heavy=is_heavy_file(content))
+    format, offloader = _format_of(query, dict(scope["headers"])), backend.offloader
+    if not is_arrow(content):
+        return await offloader.run(predict_file, served, content, query, format, heavy=is_heavy_file(content))
+    refuse_options(query, "Arrow or Parquet", *ReadingOptions.model_fields)
+    reply = None
+    if len(content) <= _THREAD_BYTES:
+        reply = await offloader.run(_predict_if_light, served, content, query.level, format, heavy=False)
+    return reply or await offloader.run(predict_arrow, served, content, query.level, format, heavy=True)
 
 
-def _wants_csv(query: FormatQuery | None, headers: Mapping[bytes, bytes]) -> bool:
+def _predict_if_light(served: Served, content: bytes, level: float, format: str) -> Response | None:
+    """A small file may unpack to a large table, which only opening it shows."""
+    try:
+        table = open_arrow(content, _THREAD_BYTES, _THREAD_ROWS)
+    except InputError as refusal:
+        if refusal.code == "table_too_large":
+            return None
+        raise
+    return predict_table(served, table, level, format)
+
+
+def _format_of(query: FormatQuery | None, headers: Mapping[bytes, bytes]) -> str:
     if query and query.format:
-        return query.format == "csv"
-    accept = headers.get(b"accept", b"")
-    return b"csv" in accept.lower() and choose_format(accept.decode("latin-1"), ("json", "csv")) == "csv"
+        return query.format
+    accept = headers.get(b"accept", b"*/*")
+    return "json" if accept in (b"*/*", b"application/json") else choose_format(accept.decode("latin-1"), _FORMATS)

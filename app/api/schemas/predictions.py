@@ -15,6 +15,7 @@ from models.serving.outlook import Forecast, Outlook
 from models.spec import MAX_DRIVERS
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]
+PredictFormat = Literal["json", "csv", "arrow", "feather", "parquet"]
 ForecastFormat = Literal["json", "csv", "svg", "png", "xlsx", "html"]
 Cells = Annotated[InstanceOf[list[Any]], WithJsonSchema({"type": "array", "items": CELL_SCHEMA})]
 
@@ -39,8 +40,8 @@ class PredictRequest(Frozen):
 
 
 class FormatQuery(Frozen):
-    format: Literal["json", "csv"] | None = None
-    """Left out, `Accept` decides."""
+    format: PredictFormat | None = None
+    """Left out, `Accept` decides. `arrow` is Arrow's stream format, and `feather` its file format."""
 
 
 class PredictFileQuery(FormatQuery, ReadingOptions):
