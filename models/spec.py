@@ -88,6 +88,13 @@ class Event(Period):
     """By default all."""
 
 
+class StatedElasticity(Frozen):
+    elasticity: Number = Field(ge=-10, le=10)
+    """In the long run: the percent by which the target moves when the driver rises by one percent."""
+    sd: Number = Field(0.1, ge=0, le=10)
+    """Its standard deviation. The table revises the figure as far as its evidence goes; 0 fixes it."""
+
+
 class Recipe(Frozen):
     """A method and its settings. A setting that would have no effect is refused."""
 
@@ -107,14 +114,16 @@ class Recipe(Frozen):
     """For `contract`: its weights name the table's index columns."""
     indices: Literal["levels", "changes_pct"] | None = None
     """For `contract`: whether those columns hold the indices, the default, or each round's change in percent."""
-    effects: dict[Name, Literal["+", "-"]] = Field(default={}, max_length=MAX_DRIVERS)
-    """For `auto`: the direction in which a driver may move the target."""
     events: list[Event] = Field(default=[], max_length=MAX_EVENTS)
     """Each is kept out of the trend, the season and the elasticities, and put back where it is on."""
     season: StrictBool | Annotated[Count, Field(ge=2, le=MAX_SEASON)] | None = None
     """Found from the dates if left out. `false` for none; a number of steps where time has no calendar."""
     holidays: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,10})?$")] | None = None
     """A country's public holidays, or a region's, by ISO 3166 code: `US`, `US-IL`, `GB-ENG`, `CN`."""
+    effects: dict[Name, Literal["+", "-"] | StatedElasticity] = Field(default={}, max_length=MAX_DRIVERS)
+    """What is known of a driver from outside the table: the direction of its effect, or its long-run elasticity."""
+    per: Name | None = None
+    """A driver, such as population, of which the target is a multiple. `floor` and `ceiling` are then per head."""
     floor: Number | None = None
     """No prediction or interval goes below this, and a forecast bends toward it."""
     ceiling: Number | None = None
@@ -122,13 +131,14 @@ class Recipe(Frozen):
 
     @property
     def formula_columns(self) -> list[str]:
-        """The columns that a rule or a curve names."""
-        names = (*(self.rule.weights if self.rule else ()), self.gompertz.income, self.gompertz.population)
-        return [name for name in names if name]
+        """The columns that a rule, a curve or an elasticity names. They are of use even if they never changed."""
+        stated = [name for name, effect in self.effects.items() if isinstance(effect, StatedElasticity)]
+        names = (*(self.rule.weights if self.rule else ()), self.gompertz.income, self.gompertz.population, self.per)
+        return [name for name in (*names, *stated) if name]
 
     def directions(self, drivers: Sequence[str]) -> Floats:
         """For each driver: 1 or -1 where its effect is declared, else 0."""
-        return np.array([{"+": 1.0, "-": -1.0, None: 0.0}[self.effects.get(name)] for name in drivers])
+        return np.array([(self.effects.get(name) == "+") - (self.effects.get(name) == "-") for name in drivers], float)
 
 
 class Candidate(Recipe):

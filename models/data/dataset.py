@@ -146,7 +146,9 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
         steps = np.arange(len(rows), dtype=float)
     constants = _constants([column for column in others if column.name not in drivers], rows)
     dataset = Dataset(
-        panel=Panel(values[order], matrix[order], steps, codes[order], tuple(drivers), timeline, labels, categories),
+        panel=Panel(
+            values[order], matrix[order], steps, codes[order], tuple(drivers), timeline, labels, categories, target.name
+        ),
         file_rows=rows[order],
         target=target.name,
         group=group.name if group else None,

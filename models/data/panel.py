@@ -1,6 +1,6 @@
 """The arrays that methods learn from and predict along."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -23,6 +23,7 @@ class Panel:
     timeline: Timeline | None = None
     group_labels: Sequence[Cell] = (None,)  # by group number
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a text driver holds its label's place here
+    target_name: str = ""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -88,3 +89,7 @@ class Paths:
     time: Floats  # (paths, points)
     drivers: Floats  # (paths, points, drivers)
     events: tuple[Occurrence, ...] = ()  # those that a scenario adds
+
+
+Forecaster = Callable[[Paths], Floats]
+"""Gives the target at every point of every path, as (paths, points). One path's answer never depends on another."""

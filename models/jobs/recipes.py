@@ -9,14 +9,16 @@ from models.core.errors import InputError, Notice, listing
 from models.core.table import name_key
 from models.data.columns import WHY_LEFT_OUT
 from models.data.dataset import Dataset
+from models.data.panel import Panel
 from models.data.seasonality import season_length
 from models.jobs.presets import PRESETS, Settings, preset_settings
 from models.methods.networks import network_settings
 from models.methods.registry import METHODS, method_of
 from models.pipeline.fitting import Pipeline
-from models.spec import Form, Recipe
+from models.spec import Form, Recipe, StatedElasticity
 from models.swarm.optimisers import OPTIMISERS
 from models.transforms.events import check_events
+from models.transforms.per_head import PerHead
 from models.transforms.season.transform import Season, check_calendar
 
 
@@ -66,7 +68,10 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
         raise InputError("empty_network", "A network with no hidden nodes needs its linear path.")
     if recipe.training.validation == "latest" and not timed:
         raise InputError("needs_time", "training.validation can be `latest` only in a table with time.")
-    low, high = panel.target.min(), panel.target.max()
+    _check_outside_knowledge(recipe, panel)
+    per_head = PerHead.fit(panel, recipe)
+    target = (per_head.remove(panel) if per_head else panel).target
+    low, high = target.min(), target.max()
     if recipe.floor is not None and recipe.ceiling is not None and recipe.floor >= recipe.ceiling:
         raise InputError("bad_bounds", "`floor` must be below `ceiling`.")
     if (recipe.floor is not None and recipe.floor > high) or (recipe.ceiling is not None and recipe.ceiling < low):
@@ -76,6 +81,17 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     used = [panel.driver_names.index(name) for name in method.drivers(recipe, panel.driver_names)]
     notices = check_calendar(panel, recipe) if Season in Pipeline.of(recipe).transforms else []
     return notices + method.check(panel.keep_drivers(used), recipe)
+
+
+def _check_outside_knowledge(recipe: Recipe, panel: Panel) -> None:
+    if recipe.per and (
+        recipe.per in recipe.effects or recipe.gompertz.population or recipe.per == recipe.gompertz.income
+    ):
+        message = f"`per` already says how the target follows {recipe.per!r}. Leave it out of `effects` and `gompertz`."
+        raise InputError("column_used_twice", message, columns=[recipe.per])
+    stated = [name for name, effect in recipe.effects.items() if isinstance(effect, StatedElasticity)]
+    if stated and panel.target.min() < 0:
+        raise InputError("method_unsuited", "An elasticity needs a target that is never negative.", columns=stated)
 
 
 def inert_settings(given: Settings, recipe: Recipe) -> set[str]:
@@ -154,6 +170,7 @@ def _spell_as_table(recipe: Recipe, dataset: Dataset) -> Settings:
     columns = {part: getattr(recipe.gompertz, part) for part in ("income", "population")}
     spelling: Settings = {
         "effects": {spelt(name): sign for name, sign in recipe.effects.items()},
+        "per": recipe.per and spelt(recipe.per),
         "gompertz": {part: spelt(name) for part, name in columns.items() if name},
     }
     if recipe.rule:

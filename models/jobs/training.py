@@ -13,6 +13,7 @@ from models.evaluation.backtest import Backtest, predict_baselines, predict_spli
 from models.evaluation.baseline_checks import baseline_warnings
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import evaluate, predicted_rows
+from models.explain.elasticities import describe_coefficients, describe_elasticities
 from models.jobs.doubts import model_warnings
 from models.jobs.plan import TrainingPlan
 from models.jobs.recipes import settings_in_force
@@ -74,6 +75,8 @@ def assemble_model(
         evaluations=evaluations,
         members=served.fitted.members(),
         impacts=describe_impacts(served, results),
+        elasticities=describe_elasticities(served, results),
+        coefficients=describe_coefficients(served.pipeline),
         categories={name: list(labels) for name, labels in dataset.panel.categories.items() if name in features},
         events=describe_events(served.pipeline),
         shocks=shocks,

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 from models.core.errors import Notice
 from models.core.progress import Progress
 from models.core.schema import Floats, Frozen, Ints
-from models.data.panel import Panel, Paths
+from models.data.panel import Forecaster as Forecaster
+from models.data.panel import Panel
 from models.network.fitting import Trace
 from models.spec import Recipe
 from models.transforms.base import Transform
@@ -22,9 +23,6 @@ OWN_SHAPE: dict[type[Transform], type[Transform] | None] = {Saturation: None, Me
 """The swaps of a method whose curve is its whole point."""
 AS_THE_ROWS_STAND = OWN_SHAPE | {Shocks: WatchedShocks}
 """Those of a rule that is defined on the last rows, whatever they hold."""
-
-Forecaster = Callable[[Paths], Floats]
-"""Gives the target at every point of every path, as (paths, points). One path's answer never depends on another."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +105,8 @@ class Method:
     """As `Fitted.needs_origin`. Such a method needs time, and must not be cross-validated."""
     extrapolates: bool = True
     """Whether it goes on beyond the drivers' range, and can follow time alone."""
+    has_long_run: bool = False
+    """Whether long-run elasticities are applied around it. If it reads no drivers, they carry their whole effect."""
     takes_preset: bool = True
     steps_by_round: bool = False
     """Whether each row is an event, so that a backtest must visit the real rows and no points between them."""

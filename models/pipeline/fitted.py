@@ -43,7 +43,8 @@ class FittedPipeline:
 
     @cached_property
     def forecaster(self) -> Forecaster:
-        return self.method.bind(self.stages[-1])
+        method = self.method.bind(self.stages[-1])
+        return self.transforms[-1].around(method, self.stages[-2]) if self.transforms else method
 
     def transform(self, kind: type[T]) -> T | None:
         return next((transform for transform in self.transforms if isinstance(transform, kind)), None)

@@ -22,6 +22,7 @@ from models.pipeline.result import FitResult
 from models.spec import MAX_SEED, Recipe
 from models.transforms.base import Transform
 from models.transforms.categories import Categories
+from models.transforms.long_run.transform import LongRun
 from models.transforms.registry import TRANSFORMS
 
 
@@ -65,6 +66,7 @@ class Pipeline:
         """A preset follows its paper to the letter, and the papers have no transforms."""
         method = method_of(recipe)
         kinds = [method.swaps.get(kind, kind) for kind in ([Categories] if recipe.preset else TRANSFORMS)]
+        kinds = [kind for kind in kinds if kind is not LongRun or method.has_long_run]
         return cls(recipe, method, [kind for kind in kinds if kind and (method.needs_origin or not kind.needs_origin)])
 
     @property
@@ -95,12 +97,17 @@ class Pipeline:
         panel, transforms = run.panel, []
         for kind in self.transforms:
             progress(0.0)
-            if transform := kind.fit(panel, self.recipe):
+            if kind is not LongRun and (transform := kind.fit(panel, self.recipe)):
                 panel = transform.remove(panel)
                 transforms.append(transform)
         names = run.panel.driver_names
         chosen = [names.index(name) for name in self.method.drivers(self.recipe, names)]
-        return _Fit(run.panel, run.seed, transforms, chosen)
+        fit = _Fit(run.panel, run.seed, transforms, chosen)
+        return self._with_long_run(fit, panel, whole=not chosen) if LongRun in self.transforms else fit
+
+    def _with_long_run(self, fit: _Fit, history: Panel, *, whole: bool = False) -> _Fit:
+        long_run = LongRun.fit(history, self.recipe, whole=whole)
+        return replace(fit, transforms=[*fit.transforms, long_run]) if long_run else fit
 
     def _screen(self, fits: list[_Fit], progress: Progress) -> list[Floats]:
         """Each run's impacts as (seeds, drivers). Drivers that move together share credit by chance, so seeds vote."""
@@ -113,10 +120,16 @@ class Pipeline:
         return list(np.reshape(impacts, (len(fits), seeds, -1)))
 
     def _screened(self, fit: _Fit, impacts: Floats) -> _Fit:
-        """A transform's own drivers stay whatever their impact, and must not crowd out the method's."""
-        own = np.isin(fit.panel.driver_names, [name for transform in fit.transforms for name in transform.reserved])
+        """A transform's own drivers stay whatever their impact, and must not crowd out the method's.
+
+        The drivers that stay take over the long run of those that go, so that is fitted again.
+        """
+        outer = [transform for transform in fit.transforms if not isinstance(transform, LongRun)]
+        own = np.isin(fit.panel.driver_names, [name for transform in outer for name in transform.reserved])
         passes = above_threshold(impacts * ~own, self.recipe.miv.threshold)
-        return replace(fit, chosen=np.flatnonzero(passes | own).tolist())
+        kept = replace(fit, chosen=np.flatnonzero(passes).tolist()).kept
+        screened = replace(fit, chosen=sorted(kept), transforms=outer)
+        return self._with_long_run(screened, screened.run().panel) if LongRun in self.transforms else screened
 
     def _size_and_fit(self, fits: list[_Fit], progress: Progress, *, searches: bool) -> list[FitResult]:
         if not searches:

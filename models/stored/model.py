@@ -16,6 +16,7 @@ from models.evaluation.intervals import Calibration
 from models.evaluation.metrics import Metrics
 from models.evaluation.scores import Evaluation, PredictedRow
 from models.evaluation.splits import SchemeName
+from models.explain.elasticities import Elasticity
 from models.methods.base import Member
 from models.methods.registry import AnyFitted
 from models.pipeline.findings import EventEffect, Shock
@@ -45,6 +46,10 @@ class ModelCard(Frozen):
     """The one that the spec asked for comes first. The last also sets the intervals."""
     members: list[Member]
     impacts: list[Impact]
+    elasticities: list[Elasticity] = Field(default=[])
+    """Empty in a model that was trained by release 0.1.0."""
+    coefficients: dict[Name, float] = Field(default={})
+    """A linear model's slopes, in the target's units for each unit of a driver."""
     categories: dict[Name, list[str]] = Field(default={})
     """The labels that each text driver may take."""
     events: list[EventEffect] = Field(default=[])
@@ -100,7 +105,15 @@ class Model(Frozen):
         drivers = history.drivers.reshape(len(history.target), len(names))
         group = np.array(history.group, dtype=np.intp)
         return Panel(
-            history.target, drivers, history.time, group, names, self.timeline, self.group_labels, self.card.categories
+            history.target,
+            drivers,
+            history.time,
+            group,
+            names,
+            self.timeline,
+            self.group_labels,
+            self.card.categories,
+            self.card.target,
         )
 
     def pipeline(self) -> FittedPipeline:

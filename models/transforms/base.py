@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from models.core.forecast import Forecast, Interval
 from models.core.schema import Floats, Frozen, Mask
-from models.data.panel import Panel, Paths
+from models.data.panel import Forecaster, Panel, Paths
 from models.spec import Recipe
 
 
@@ -49,6 +49,10 @@ class Transform(Frozen):
     @abstractmethod
     def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
         """Put this part back, by `forecast.revised`."""
+
+    def around(self, method: Forecaster, history: Panel) -> Forecaster:
+        """The last transform may wrap the bound method, where its two directions share work or need a slow set-up."""
+        return method
 
     def restore_drivers(self, paths: Paths, history: Panel) -> Floats:
         """Put this part back into drivers that were projected without it. They come in the columns of `history`."""

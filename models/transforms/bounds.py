@@ -19,6 +19,8 @@ class Bounds(Frozen):
     def of(cls, panel: Panel, recipe: Recipe) -> Self:
         """Unless the user or a paper says otherwise, a target that was never negative stays so."""
         floor, lowest = recipe.floor, float(panel.target.min())
+        if recipe.per:  # both are then per head, and the transforms hold them
+            return cls(floor=POSITIVE_FLOOR * lowest if lowest >= 0 <= (floor or 0) else None, ceiling=None)
         # A floor of 0 asks for the same, and must not move a positive series' intervals out of logs.
         if lowest >= 0 and (floor == 0 or (floor is None and recipe.preset is None)):
             floor = POSITIVE_FLOOR * lowest

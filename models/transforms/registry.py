@@ -7,8 +7,10 @@ from pydantic import PlainValidator, SerializeAsAny
 from models.transforms.base import Transform
 from models.transforms.categories import Categories
 from models.transforms.events import Events
+from models.transforms.long_run.transform import LongRun
 from models.transforms.mean_reversion import MeanReversion
 from models.transforms.new_series import NewSeries
+from models.transforms.per_head import PerHead
 from models.transforms.saturation import Saturation
 from models.transforms.season.transform import Season
 from models.transforms.shocks import Shocks
@@ -16,13 +18,15 @@ from models.transforms.shocks import Shocks
 TRANSFORMS: list[type[Transform]] = [
     Events,
     Categories,
+    PerHead,
     Saturation,
     Season,
     Shocks,
     MeanReversion,
     NewSeries,
+    LongRun,
 ]
-"""In the order in which they are taken out of the target."""
+"""In the order in which they are taken out of the target. `LongRun` wraps the method, so it is the last."""
 
 
 def _of_its_kind(stored: Any) -> Transform:

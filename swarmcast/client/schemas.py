@@ -277,6 +277,28 @@ class Impact(Reply):
     fits: int
 
 
+class ElasticityRange(Reply):
+    value: float
+    lower: float
+    upper: float
+
+
+class StatedElasticity(Reply):
+    elasticity: float
+    sd: float
+
+
+class Elasticity(Reply):
+    driver: str
+    role: str
+    short_run: ElasticityRange
+    long_run: ElasticityRange
+    prior: StatedElasticity | None
+    decided_by: str
+    can_tell: bool
+    stated: bool
+
+
 class EventEffect(Reply):
     name: str
     source: str
@@ -308,6 +330,8 @@ class ModelCard(Reply):
     evaluations: list[Evaluation]
     members: list[Member]
     impacts: list[Impact]
+    elasticities: list[Elasticity] = []
+    coefficients: dict[str, float] = {}
     categories: dict[str, list[str]] = {}
     events: list[EventEffect] = []
     shocks: list[Shock] = []
@@ -488,10 +512,11 @@ class JobRequest(TypedDict, total=False):
     gompertz: Mapping[Any, Any] | None
     rule: Mapping[Any, Any] | None
     indices: str | None
-    effects: Mapping[Any, Any] | None
     events: Sequence[Any] | None
     season: bool | int | None
     holidays: str | None
+    effects: Mapping[Any, Any] | None
+    per: str | None
     floor: float | None
     ceiling: float | None
     target: Required[str]

@@ -10,7 +10,6 @@ from pydantic import Field
 from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Count, Floats, Ints
 from models.data.panel import Panel
-from models.data.series import ratio
 from models.methods.base import (
     Fitted,
     Forecaster,
@@ -22,7 +21,6 @@ from models.methods.base import (
 from models.methods.changes.change_network import ChangeNetwork, fit_steps
 from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.model_averaging import Average, average_structures
-from models.methods.changes.pooled_regression import fit_pooled_regression
 from models.methods.changes.rolling import roll
 from models.methods.changes.screening import MAX_DRIVERS, screen_drivers
 from models.methods.changes.steps import Steps, measure
@@ -78,26 +76,20 @@ def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Pr
 
 
 def _blend(steps: Steps, drivers: list[int], network: ChangeNetwork, average: Average, recipe: Recipe) -> AutoForecast:
-    regression = fit_pooled_regression(steps, recipe.directions(steps.panel.driver_names), recipe.changes.pooling)
-    advantage = average.unexplained / max(regression.unexplained, 1e-9)
-    regression_share = regression.regression_weight * np.interp(advantage, TUNED.blend.regression_advantage, (0, 1))
-
     lone = steps.count**-0.5 if recipe.changes.pooling else 1.0
     most = lone * TUNED.blend.lone_share + (1 - lone) * TUNED.blend.pooled_share
     ramp = lone * np.array(TUNED.blend.lone_unexplained) + (1 - lone) * np.array(TUNED.blend.pooled_unexplained)
-    network_share = most * np.interp(average.unexplained, ramp, (0, 1)) * (1 - regression_share)
+    network_share = most * np.interp(average.unexplained, ramp, (0, 1))
 
-    filtered_share = np.maximum(1 - network_share - regression_share, 0)
     shares = {
         "pso-bp network": network_share,
-        "trend and elasticity models": filtered_share * average.driven,
-        "trend models": filtered_share * (1 - average.driven),
-        "pooled regression": regression_share,
+        "trend and elasticity models": (1 - network_share) * average.driven,
+        "trend models": (1 - network_share) * (1 - average.driven),
     }
     return AutoForecast(
         drivers=drivers,
         network=network,
-        structure=average.structure.blended(regression, ratio(regression_share, 1 - network_share)),
+        structure=average.structure,
         network_share=network_share,
         blend=[Member(name=name, weight=float(share.mean())) for name, share in shares.items() if share.any()],
     )
@@ -114,7 +106,8 @@ def method(optimiser: str | None) -> Method:
         partial(fit, optimiser),
         partial(_seconds, optimiser),
         numbers_per_row=lambda size: 5 * (5 + min(size.drivers, MAX_DRIVERS)),
-        reads=("changes", "effects"),
+        reads=("changes",),
+        has_long_run=True,
         optimiser=optimiser,
         takes_preset=False,
     )

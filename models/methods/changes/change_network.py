@@ -40,7 +40,7 @@ class ChangeNetwork(Fitted):
     """(networks, drivers) multiplies each driver's three inputs."""
     steadiness: Array
     """(networks,) 1 where elasticities hold as the level rises, 0 where they fade with the trend."""
-    regression_weight: Number = Field(ge=0, le=1, alias="clarity")
+    regression_weight: Number = Field(0, ge=0, le=1, alias="clarity")
     """How clearly a pooled regression explained the table. This share of a predicted change does not saturate."""
     dynamics: Dynamics = Dynamics()
     trace: Trace
@@ -125,8 +125,7 @@ def fit_steps(
                 weights=np.array([one.weights for one in own]),
                 unit=data.unit,
                 driver_gain=data.driver_gain,
-                steadiness=data.steadiness,
-                regression_weight=data.regression_weight,
+                steadiness=np.zeros(len(own)),
                 dynamics=TUNED.dynamics,
                 trace=own[0].trace,
             )
@@ -136,5 +135,9 @@ def fit_steps(
 
 def method(optimiser: str | None) -> Method:
     return network_method(
-        partial(fit, optimiser), optimiser, numbers_per_row=lambda size: 5 * (5 + size.drivers), reads=("changes",)
+        partial(fit, optimiser),
+        optimiser,
+        numbers_per_row=lambda size: 5 * (5 + size.drivers),
+        reads=("changes",),
+        has_long_run=True,
     )

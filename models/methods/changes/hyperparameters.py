@@ -35,21 +35,12 @@ class Dynamics(Frozen):
     growth_damping: Damping = 0.92
     """Of the network's inputs over a horizon. The longer a rate has held, the longer it is expected to."""
     lag_damping: Damping = 0.7
-    """The share of a gradual response that is still to come: a fleet takes some years to follow income."""
+    """The share of a gradual response that is still to come. Only release 0.1.0 fitted such responses."""
     slope_dampings: tuple[Damping, ...] = Field((0.5, 0.65, 0.78, 0.88, 0.95, 0.99), max_length=20)
     deviation_dampings: tuple[Damping, ...] = Field((0.4, 0.65, 0.9), max_length=20)
     """The structural models' choices. So few let their average collapse to one amplitude for each."""
     usual_slope: int = Field(4, ge=0)
     """The place in `slope_dampings` of a slope that no filter has placed."""
-
-
-class Growth(Frozen):
-    memory: Damping = 0.97
-    """Of a series' typical size of change, which needs more rows than its direction does."""
-    fast: float = 0.05
-    """At this rate per step, elasticities are as likely to fade as to hold. Faster growth is catching up."""
-    fade_power: float = 3
-    """How sharply those odds follow the rate."""
 
 
 class Grid(Frozen):
@@ -67,15 +58,8 @@ class Grid(Frozen):
     total_elasticity: float = 0.5
     elasticity_spread: float = 0.3
     """Shared among a model's drivers. Short-run elasticities in transport are mostly below 1."""
-    lag_shares: tuple[float, float, float] = (0.4, 0.3, 0.3)
-    """Of responses that come at once, a step late and gradually."""
-    gradual_gain: float = 1.5
-    """A long-run elasticity is larger than a short-run one."""
-    steady_share: float = 0.5
-    """Of models whose elasticities hold as the level rises."""
-    wide_share: float = 0.1
-    widening: float = 4.0
-    """A few models have a prior this much wider, so that clear evidence can reach any elasticity."""
+    late_share: float = 0.5
+    """Of responses that come a step late, as a fare follows last year's prices. Slower ones are the long run's."""
     pool_votes: float = 2.0
     """All the other series together count as this many, since they share their shocks."""
     min_vote: float = 0.02
@@ -87,22 +71,10 @@ class Kalman(Frozen):
     """The latest steps, which are filtered. Older ones cost time and change little."""
     tail_degrees: float = 6.0
     """Of Student's t: a break moves the level, but hardly the slope or the elasticities."""
-    noise_learning: float = 0.05
-    """How fast the noise follows the errors, as series grow calmer with age."""
     first_slope_spread: float = 0.7
     """As a multiple of the series' typical change."""
     max_slope_memory: Damping = 0.95
     """Caps the first slope's stationary variance, which a damping near 1 would make huge."""
-
-
-class Regression(Frozen):
-    clear: float = 0.45
-    unclear: float = 0.7
-    """Its weight falls from 1 to 0 between these leave-one-out errors, as shares of the drift's. Chance does worse."""
-    min_t_ratio: float = 3.0
-    """Stricter than the usual 2, because several drivers are tried."""
-    min_spare_rows: int = 5
-    """Rows beyond its coefficients. With fewer, a regression's noise cannot be told."""
 
 
 class NetworkPrior(Frozen):
@@ -116,8 +88,6 @@ class NetworkPrior(Frozen):
     growth_precision: float = 3.0
     elasticity_precision: float = 10.0
     """Drivers are held more firmly than momentum, because trending ones correlate by chance."""
-    regression_precision: float = 300.0
-    """A prior that was read from a clear regression is this much firmer."""
     hidden_precision: float = 3.0
     output_precision: float = 30.0
     bias_precision: float = 300.0
@@ -132,12 +102,8 @@ class NetworkPrior(Frozen):
     """Counted as one more row, so that an exact fit never removes the prior."""
     noise_power: float = 0.7
     """The precisions follow the noise to this power: less than Bayes' 1, as the noise is itself estimated."""
-    pool_power: float = 0.25
-    """Series share their shocks, so a pool holds less evidence than its rows suggest."""
-    tail_degrees: float = 10.0
+    tail_degrees: float = 4.0
     """Of Student's t: a weight that the rows pull far from its prior is let go."""
-    independent_rows: int = 20
-    """More rows come from a pool, whose series are not independent."""
     huber: float = 0.6
     """In typical changes: a larger error is a shock, and counts only in proportion."""
     pooled_unit_share: float = 0.2
@@ -153,16 +119,14 @@ class Blend(Frozen):
     lone_unexplained: tuple[float, float] = (0.75, 0.95)
     pooled_unexplained: tuple[float, float] = (0.3, 0.7)
     """It gains its share as the error that drivers leave grows over this range. Below, it has little to add."""
-    regression_advantage: tuple[float, float] = (1.2, 2.0)
-    """A series follows its pool's regression as its own models' error grows to these multiples of the regression's."""
 
 
 class Hyperparameters(Frozen):
     dynamics: Dynamics = Dynamics()
-    growth: Growth = Growth()
+    size_memory: Damping = 0.97
+    """Of a series' typical size of change, which needs more rows than its direction does."""
     grid: Grid = Grid()
     kalman: Kalman = Kalman()
-    regression: Regression = Regression()
     network: NetworkPrior = NetworkPrior()
     blend: Blend = Blend()
 

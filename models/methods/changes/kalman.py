@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from models.core.schema import Floats, Ints
+from models.core.schema import Floats, Ints, Mask
 from models.methods.changes.distributed_lag import LAGS
 from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.model_grid import ModelGrid
@@ -24,11 +24,10 @@ class Windows:
     length: Ints  # (series,)
     elapsed: Floats  # (steps, series)
     change: Floats  # (steps, series) discounted
-    discount: Floats  # (steps, series)
     driver_change: Floats  # (steps, drivers, lags, series) the part of it that is felt in each step
     noise: Floats  # (series,) a first guess at the variance of one step
     typical: Floats  # (series,) the size of a change
-    leverage: Floats  # (drivers, series) that size over the driver's; 0 for a driver that never moved
+    moves: Mask  # (drivers, series) whether the driver ever did
     lean: Floats  # (drivers, series) the sign of an elasticity's prior mean
 
     def take(self, series: Ints) -> "Windows":
@@ -57,13 +56,12 @@ def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
     )[:, None]
     state_noise = np.array([models.slope_noise, models.deviation_noise])[:, None]
     all_state, all_covariance = _prior(windows, models, damping, state_noise)
-    all_noise = np.repeat(windows.noise[:, None], len(models), axis=1)
-    log_likelihood = np.zeros_like(all_noise)
+    log_likelihood = np.zeros((len(windows.length), len(models)))
     lag = np.eye(len(LAGS))[models.lag].mT
 
     for step in range(-int(windows.length[0]), 0):
         begun = slice(np.count_nonzero(windows.length >= -step))
-        state, covariance, noise = all_state[:, begun], all_covariance[:, :, begun], all_noise[begun]
+        state, covariance, noise = all_state[:, begun], all_covariance[:, :, begun], windows.noise[begun, None]
         elapsed = windows.elapsed[step, begun, None]
         kept = damping if (elapsed == 1).all() else damping**elapsed
         added = state_noise * (1 - kept**2) / (1 - damping**2) * noise
@@ -71,7 +69,6 @@ def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
         loading = np.empty_like(state)
         loading[SLOPE], loading[DEVIATION] = kept[SLOPE] * elapsed, kept[DEVIATION] - 1
         loading[ELASTICITIES] = windows.driver_change[step, :, :, begun].mT @ lag
-        loading[ELASTICITIES] *= np.where(models.steady, windows.discount[step, begun, None], 1)
 
         error = windows.change[step, begun, None] - (loading * state).sum(axis=0)
         shared = np.einsum("ijsh,jsh->ish", covariance, loading)
@@ -93,7 +90,6 @@ def run_filter(windows: Windows, models: ModelGrid) -> Filtered:
         gain = shared * (np.minimum(trust, 1) / variance)
         state += gain * error
         covariance -= gain[:, None] * shared
-        noise *= 1 + TUNED.kalman.noise_learning * (trust * surprise - 1)
     return Filtered(all_state, np.einsum("iish->ish", all_covariance), log_likelihood)
 
 
@@ -105,8 +101,7 @@ def _prior(windows: Windows, models: ModelGrid, damping: Floats, state_noise: Fl
     variance[:2] = state_noise * windows.noise[:, None] / (1 - np.minimum(damping, TUNED.kalman.max_slope_memory) ** 2)
     variance[SLOPE] += (TUNED.kalman.first_slope_spread * windows.typical[:, None]) ** 2
 
-    leverage = windows.leverage[..., None]
-    widening = np.where(models.wide, np.maximum(leverage, 1) * TUNED.grid.widening, 1)
-    state[ELASTICITIES] = models.elasticity[:, None] * windows.lean[..., None] * (leverage > 0)
-    variance[ELASTICITIES] = (models.spread[:, None] * widening * (leverage > 0)) ** 2
+    moves = windows.moves[..., None]
+    state[ELASTICITIES] = models.elasticity[:, None] * windows.lean[..., None] * moves
+    variance[ELASTICITIES] = models.spread[:, None] ** 2 * moves
     return state, covariance

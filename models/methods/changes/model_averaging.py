@@ -43,7 +43,6 @@ def average_structures(
         first = 0
         for index in batch:
             own = slice(first, first + runs[index].count)
-            evidence[own] += runs[index].fading_odds[:, None] * (0.5 - models.steady)
             averages.append(_average(state[:, own], evidence[own], windows.length[own], models, pooling))
             first = own.stop
     return averages
@@ -98,8 +97,7 @@ def _average(state: Floats, evidence: Floats, length: Ints, models: ModelGrid, p
     lag = np.eye(len(LAGS))[models.lag]
     structure = Structure(
         amplitudes=np.hstack([slopes * slope_damping / (1 - slope_damping), -deviations]),
-        fading=(weighted[ELASTICITIES] * ~models.steady @ lag).transpose(1, 0, 2),
-        steady=(weighted[ELASTICITIES] * models.steady @ lag).transpose(1, 0, 2),
+        fading=(weighted[ELASTICITIES] @ lag).transpose(1, 0, 2),
     )
     return Average(
         structure,

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
-from models.methods.changes.distributed_lag import GRADUAL
+from models.methods.changes.distributed_lag import AT_ONCE, NEXT_STEP
 from models.methods.changes.hyperparameters import TUNED
 
 DESIGN_SEED = 0
@@ -22,14 +22,12 @@ class ModelGrid:
     slope_noise: Floats  # the same, added to the slope
     deviation_noise: Floats  # the same, added to the deviation that fades
     included: Mask  # (drivers, models)
-    lag: Ints  # (drivers, models) one of TIMINGS
+    lag: Ints  # (drivers, models) one of LAGS
     elasticity: Floats  # (drivers, models) the prior mean
     spread: Floats  # (drivers, models) the prior standard deviation
-    wide: Mask  # whether the spread is widened, the more so for a driver that moves less than the target
-    steady: Mask  # whether elasticities hold as the level rises, or fade with the trend
 
     def __len__(self) -> int:
-        return len(self.steady)
+        return len(self.slope_kind)
 
 
 @cache
@@ -50,15 +48,10 @@ def model_grid(count: int, drivers: int) -> ModelGrid:
     shock_noise = around(prior.noise_mean, prior.noise_spread) / (1 + slope_odds + deviation_odds)
     slope_kind = (draw() * len(TUNED.dynamics.slope_dampings)).astype(np.intp)
     deviation_kind = (draw() * len(TUNED.dynamics.deviation_dampings)).astype(np.intp)
-    wide, steady, spread = (
-        draw() < prior.wide_share,
-        draw() < prior.steady_share,
-        prior.elasticity_spread * around(0, 1),
-    )
+    spread = prior.elasticity_spread * around(0, 1)
     included = draw(drivers) < prior.expected_drivers / max(drivers, 2 * prior.expected_drivers)
     share = included / np.maximum(included.sum(axis=0), 1)
-    lag = np.searchsorted(np.cumsum(prior.lag_shares), draw(drivers))
-    reach = np.where(lag == GRADUAL, prior.gradual_gain, 1)
+    lag = np.where(draw(drivers) < prior.late_share, NEXT_STEP, AT_ONCE)
     return ModelGrid(
         slope_kind=slope_kind,
         deviation_kind=deviation_kind,
@@ -67,8 +60,6 @@ def model_grid(count: int, drivers: int) -> ModelGrid:
         deviation_noise=shock_noise * deviation_odds,
         included=included,
         lag=lag,
-        elasticity=prior.total_elasticity * share * reach,
-        spread=spread * np.sqrt(share) * reach,
-        wide=wide,
-        steady=steady,
+        elasticity=prior.total_elasticity * share,
+        spread=spread * np.sqrt(share),
     )

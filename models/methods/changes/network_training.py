@@ -8,14 +8,7 @@ from models.core.schema import Floats, Ints
 from models.data.series import ratio
 from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.network_inputs import by_input, input_gains, inputs_at, momentum, persistence
-from models.methods.changes.network_prior import (
-    Examples,
-    Prior,
-    judge_steadiness,
-    linear_prior,
-    yield_to_evidence,
-)
-from models.methods.changes.pooled_regression import fit_pooled_regression
+from models.methods.changes.network_prior import Examples, Prior, linear_prior, yield_to_evidence
 from models.methods.changes.steps import Steps
 from models.network.architecture import Network
 from models.network.training_set import TrainingSet
@@ -32,10 +25,6 @@ class NetworkData:
     training_sets: list[TrainingSet]
     unit: Floats  # (series,) divides the inputs and the target
     driver_gain: Floats  # (training sets, drivers) multiplies a driver's inputs
-    steadiness: (
-        Floats  # (training sets,) 1 where elasticities hold as the level rises, 0 where they fade with the trend
-    )
-    regression_weight: float  # of the pooled regression that the prior was read from
 
 
 def prepare_network_data(
@@ -50,29 +39,17 @@ def prepare_network_data(
     everything = np.split(np.arange(len(panel)), [] if settings.pooling else panel.first_rows[1:])
     training_set_rows = [_latest(steps, rows[weights[rows] > MIN_WEIGHT], max_rows) for rows in everything]
 
-    regression = fit_pooled_regression(steps, directions, settings.pooling)
-    # A jump that the rule explains is no break.
-    change = steps.winsorised_change + regression.regression_weight * (
-        steps.change * steps.discount - steps.winsorised_change
-    )
-    gains = [_gain(steps.driver_rate[rows] / unit[series[rows], None]) for rows in training_set_rows]
-    priors = [linear_prior(gain, steps.lean(directions), steps.count // len(gains), regression) for gain in gains]
-
-    def examples(seen: Steps) -> list[Examples]:
-        start, damping, found = momentum(seen), persistence(seen), []
-        for rows, gain in zip(training_set_rows, gains, strict=True):
-            elapsed, row_unit = seen.elapsed[rows], unit[series[rows]]
-            inputs = inputs_at(start[rows - 1], damping, elapsed[:, None], seen.driver_change[rows])
-            inputs *= input_gains(gain) / row_unit[:, None]
-            found.append(Examples(inputs, change[rows] / elapsed / row_unit, weights[rows]))
-        return found
-
-    odds = steps.fading_odds.reshape(len(gains), -1).mean(axis=1)
-    rivals = zip(examples(steps), examples(steps.steadied(np.ones(1))), priors, odds, strict=True)
-    steadiness = np.maximum([judge_steadiness(*each) for each in rivals], regression.regression_weight)
-    signs, chosen = _signs(network, directions), examples(steps.steadied(steadiness))
-    training_sets = [_training_set(network, *each, signs, seed) for each in zip(chosen, priors, strict=True)]
-    return NetworkData(training_sets, unit, np.array(gains), steadiness, regression.regression_weight)
+    start, damping, signs = momentum(steps), persistence(steps), _signs(network, directions)
+    training_sets, gains = [], []
+    for rows in training_set_rows:
+        elapsed, row_unit = steps.elapsed[rows], unit[series[rows]]
+        gains.append(_gain(steps.driver_rate[rows] / row_unit[:, None]))
+        inputs = inputs_at(start[rows - 1], damping, elapsed[:, None], steps.driver_change[rows])
+        inputs *= input_gains(gains[-1]) / row_unit[:, None]
+        examples = Examples(inputs, steps.winsorised_change[rows] / elapsed / row_unit, weights[rows])
+        prior = linear_prior(gains[-1], steps.lean(directions))
+        training_sets.append(_training_set(network, examples, prior, signs, seed))
+    return NetworkData(training_sets, unit, np.array(gains))
 
 
 def _latest(steps: Steps, rows: Ints, count: int) -> Ints:
@@ -92,7 +69,7 @@ def _training_set(network: Network, examples: Examples, prior: Prior, signs: Flo
     families = np.zeros(network.size, np.intp)
     if network.linear_path:
         prior_mean[network.linear_weights] = prior.prior_mean
-        precision[network.linear_weights] = yield_to_evidence(examples, prior)[0]
+        precision[network.linear_weights] = yield_to_evidence(examples, prior)
         precision[network.hidden_weights], precision[network.output_weights] = (
             TUNED.network.hidden_precision,
             TUNED.network.output_precision,

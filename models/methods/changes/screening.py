@@ -16,7 +16,7 @@ def screen_drivers(panel: Panel) -> list[int]:
     if count <= MAX_DRIVERS:
         return list(range(count))
     steps = measure(panel)
-    weights = steps.elapsed * TUNED.growth.memory**steps.age
+    weights = steps.elapsed * TUNED.size_memory**steps.age
     rates = np.column_stack([ratio(steps.winsorised_change, steps.elapsed), steps.driver_rate])
     rates -= ratio(weights @ rates, weights.sum(keepdims=True))
     strength = ratio(np.abs((weights * rates[:, 0]) @ rates), np.sqrt(weights @ rates**2))[1:]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.core.schema import Floats, Mask
+from models.data.driver_scale import DriverScale
 from models.data.outliers import winsorise
 from models.data.panel import Panel
 from models.data.series import differences, means, ratio, running_rates
@@ -13,31 +14,6 @@ from models.methods.changes.hyperparameters import TUNED, Dynamics
 
 MIN_DISCOUNT = 1e-6
 ROUNDING = 1e-12  # a smaller change is an artefact of floating point
-
-
-@dataclass(frozen=True)
-class DriverScale:
-    """A driver that was always positive is measured by its logarithm, any other in multiples of its mean size."""
-
-    logged: Mask  # (drivers,)
-    unit: Floats  # (drivers,) half the least value, or the mean size
-
-    @classmethod
-    def of(cls, drivers: Floats) -> "DriverScale":
-        least, size = drivers.min(axis=0), np.abs(drivers).mean(axis=0)
-        return cls(least > 0, np.where(least > 0, least / 2, np.where(size > 0, size, 1)))
-
-    @cached_property
-    def _all_logged(self) -> bool:
-        return bool(self.logged.all())
-
-    def levels(self, drivers: Floats) -> Floats:
-        multiples = drivers / self.unit
-        if self._all_logged and multiples.min(initial=1) >= 1:
-            return np.log(multiples)
-        # Below one unit the logarithm is mirrored, so that zero and less stay finite and in order.
-        excess = multiples - 1
-        return np.where(self.logged, np.copysign(np.log1p(np.abs(excess)), excess), multiples)
 
 
 @dataclass(frozen=True)
@@ -96,14 +72,6 @@ class Steps:
     def driver_rate(self) -> Floats:
         return ratio(self.driver_change, self.elapsed[:, None])
 
-    @cached_property
-    def fading_odds(self) -> Floats:
-        """(series,) the prior log odds that elasticities fade. Fast growth is catching up, and does not last."""
-        rate = ratio(self.change, self.elapsed) * self.positive[self.panel.series]
-        growth = means(rate, self.panel.series, self.count, self.elapsed * TUNED.growth.memory**self.age)
-        odds: Floats = TUNED.growth.fade_power * np.log(np.clip(growth / TUNED.growth.fast, 0.3, 4))
-        return odds
-
     def steadied(self, steadiness: Floats) -> "Steps":
         """With the drivers' changes discounted too, to a power: one for all series, or one for each.
 
@@ -114,11 +82,11 @@ class Steps:
 
     def lean(self, directions: Floats) -> Floats:
         """The sign of each elasticity before any evidence: as declared, or else positive for a positive driver."""
-        return np.where(directions == 0, self.driver_scale.logged, directions)
+        return np.where(directions == 0, self.driver_scale.is_logged, directions)
 
     def typical_rate(self, change: Floats) -> Floats:
         """Each series' root mean square change per step."""
-        weights = self.elapsed * TUNED.growth.memory**self.age
+        weights = self.elapsed * TUNED.size_memory**self.age
         return np.sqrt(means(ratio(change, self.elapsed) ** 2, self.panel.series, self.count, weights))
 
 

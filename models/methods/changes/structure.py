@@ -3,9 +3,7 @@
 import numpy as np
 
 from models.core.schema import Array, Floats, Frozen, Ints
-from models.methods.changes.distributed_lag import AT_ONCE, LAGS, lagged, pending_rate
-from models.methods.changes.hyperparameters import TUNED
-from models.methods.changes.pooled_regression import PooledRegression
+from models.methods.changes.distributed_lag import LAGS, lagged, pending_rate
 from models.methods.changes.rolling import Change
 from models.methods.changes.steps import Steps
 
@@ -15,27 +13,19 @@ class Structure(Frozen):
     """(series, 9): h steps after its last row, a series' trend has added amplitude x (1 - persistence^h) for each."""
     fading: Array
     """(series, drivers, 3) elasticities that fade as the level rises: felt at once, a step late, and gradually."""
-    steady: Array
-    """(series, drivers, 3) the same for elasticities that hold."""
-
-    def blended(self, regression: PooledRegression, share: Floats) -> "Structure":
-        """With each series' `share` given over to a pooled regression."""
-        dynamics, damping = TUNED.dynamics, TUNED.dynamics.slope_dampings
-        kept = 1 - share[:, None, None]
-        amplitudes, steady = self.amplitudes * kept[..., 0], self.steady * kept
-        amplitudes[:, dynamics.usual_slope] += share * regression.drift / (1 - damping[dynamics.usual_slope])
-        steady[..., AT_ONCE] += share[:, None] * regression.elasticities
-        return Structure(amplitudes=amplitudes, fading=self.fading * kept, steady=steady)
+    steady: Array | None = None
+    """The same for elasticities that hold. Only release 0.1.0 fitted them: they are now the long run's."""
 
     def change(self, steps: Steps, share: Floats) -> Change:
         """The predicted change, times each series' `share` in a blend."""
         series, last_rows, dynamics = steps.panel.series, steps.panel.last_rows, steps.dynamics
         damping = np.array([*dynamics.slope_dampings, *dynamics.deviation_dampings])
         shape = (steps.count, steps.panel.drivers.shape[1], len(LAGS))
+        steady = np.zeros(shape) if self.steady is None else self.steady
         expected = (steps.count, len(damping)), shape[:2], shape[:2]  # JSON keeps no dimension after an empty one
-        if (self.amplitudes.shape, self.fading.shape[:2], self.steady.shape[:2]) != expected:
+        if (self.amplitudes.shape, self.fading.shape[:2], steady.shape[:2]) != expected:
             raise ValueError("the structural model's arrays do not fit its history")
-        fading, steady = self.fading.reshape(shape), self.steady.reshape(shape)
+        fading, steady = self.fading.reshape(shape), steady.reshape(shape)
 
         # The filter's state is stored for the last row only. Earlier rows go on at the growth left by drivers.
         total = fading.sum(axis=-1)[series] + steady.sum(axis=-1)[series] * steps.origin_discount[:, None]

@@ -5,7 +5,6 @@ import numpy as np
 from models.core.schema import Floats, Mask
 from models.data.series import means, medians, ratio
 from models.methods.changes.distributed_lag import overhang, pending_rate
-from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.kalman import Windows
 from models.methods.changes.steps import Steps
 
@@ -18,7 +17,6 @@ def cut_windows(steps: Steps, directions: Floats, width: int) -> Windows:
     inside = rows > panel.first_rows
     rows = np.maximum(rows, panel.first_rows)
     elapsed, change = steps.elapsed[rows], (steps.change * steps.discount)[rows]
-    driver_change = steps.driver_change[rows].transpose(0, 2, 1)
     start = pending_rate(steps)[np.where(rows - 1 > panel.first_rows, rows - 1, rows)]
     lagged = steps.driver_change[rows, :, None] + (start - steps.driver_rate[rows, :, None]) * overhang(
         elapsed[..., None, None], steps.dynamics.lag_damping
@@ -26,20 +24,16 @@ def cut_windows(steps: Steps, directions: Floats, width: int) -> Windows:
 
     span = elapsed.sum(axis=0)
     typical = np.sqrt(ratio(ratio(change**2, elapsed).sum(axis=0), span))
-    driver_typical = np.sqrt(ratio(ratio(driver_change**2, elapsed[:, None]).sum(axis=0), span))
-    noise = _noise(ratio(change, elapsed), inside, typical)
-    noise = np.minimum(noise, _regression_noise(change, driver_change * steps.discount[rows][:, None], elapsed))
-    noise = np.maximum(noise, MIN_NOISE * typical)
+    noise = np.maximum(_noise(ratio(change, elapsed), inside, typical), MIN_NOISE * typical)
     lean = steps.lean(directions)
     return Windows(
         length=inside.sum(axis=0),
         elapsed=elapsed,
         change=change,
-        discount=steps.discount[rows],
         driver_change=np.moveaxis(lagged, 1, -1),
         noise=np.where(typical > 0, noise, 1) ** 2,
         typical=typical,
-        leverage=ratio(typical, driver_typical),
+        moves=steps.driver_change[rows].any(axis=0).T & (typical > 0),
         lean=np.repeat(lean[:, None], steps.count, axis=1),
     )
 
@@ -49,14 +43,3 @@ def _noise(rate: Floats, inside: Mask, typical: Floats) -> Floats:
     jumps, series = np.abs(np.diff(rate, axis=0))[inside[:-1]], np.nonzero(inside[:-1])[1]
     usual = medians(jumps, series, len(typical)) + means(jumps, series, len(typical)) / 10
     return np.where(inside.sum(axis=0) > 1, usual, typical / 2)
-
-
-def _regression_noise(change: Floats, driver_change: Floats, elapsed: Floats) -> Floats:
-    """The noise that is left once a drift and the drivers are fitted; infinite where the rows are too few to tell."""
-    root = np.sqrt(elapsed)[:, None]
-    design = ratio(np.concatenate([elapsed[:, None], driver_change], axis=1), root).transpose(2, 0, 1)
-    target = ratio(change[:, None], root).transpose(2, 0, 1)
-    errors = target - design @ (np.linalg.pinv(design, rtol=1e-8) @ target)
-    spare = np.count_nonzero(elapsed, axis=0) - design.shape[-1]
-    noise: Floats = np.sqrt((errors**2).sum(axis=(1, 2)) / np.maximum(spare, 1))
-    return np.where(spare >= TUNED.regression.min_spare_rows, noise, np.inf)

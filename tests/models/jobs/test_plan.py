@@ -48,7 +48,7 @@ def test_a_spec_that_cannot_run_is_refused_with_the_cause(columns, spec, code, w
         ({"preset": "car-ownership-paper", "training": {"momentum": 0.1}}, "training.momentum"),
         ({"method": "pso-bp", "miv": {"threshold": 0.2}}, "miv.threshold"),
         ({"method": "miv-bp", "miv": {"delta": 0.2}}, "miv.delta"),
-        ({"method": "pso-bp", "effects": {"income": "+"}}, "effects"),
+        ({"method": "drift", "effects": {"income": "+"}}, "effects"),
         ({"method": "naive", "network": {"hidden": 4}}, "network.hidden"),
         ({"repeats": 5}, "repeats"),
     ],

@@ -1,4 +1,4 @@
-"""The formulas of docs/forecasting.md, written out plainly, give the model's own prediction."""
+"""The formulas of docs/export.md, written out plainly, give the model's own prediction."""
 
 import numpy as np
 import pytest
@@ -32,11 +32,7 @@ def test_a_prediction_can_be_recomputed_from_the_stored_fields():
     def fade(damping):
         return (1 - damping**horizon) / ((1 - damping) * horizon)
 
-    seen, gain, slow = (
-        changes[:, 1:] * discount[:, None] ** network.steadiness,
-        network.driver_gain[0],
-        mean_growth(winsorised, 0.85),
-    )
+    seen, gain, slow = changes[:, 1:], network.driver_gain[0], mean_growth(winsorised, 0.85)
     inputs = np.r_[
         (winsorised[-1] - slow) * fade(0),
         (mean_growth(winsorised, 0.5) - slow) * fade(0.7),
@@ -53,12 +49,9 @@ def test_a_prediction_can_be_recomputed_from_the_stored_fields():
     gradual = moved + (mean_growth(changes[:, 1:], 0.7) - moved / horizon) * (1 - 0.7**horizon) * 0.7 / 0.3
     lagged = np.column_stack([moved, late, gradual])
     trend = structure.amplitudes[0] @ (1 - np.array([0.5, 0.65, 0.78, 0.88, 0.95, 0.99, 0.4, 0.65, 0.9]) ** horizon)
-    saturating = share * result * (1 - network.regression_weight) + (1 - share) * (
-        trend + (structure.fading[0] * lagged).sum()
-    )
-    steady = share * result * network.regression_weight + (1 - share) * (structure.steady[0] * lagged).sum()
+    saturating = share * result + (1 - share) * (trend + (structure.fading[0] * lagged).sum())
 
     first = np.zeros(1, np.intp)
     path = Paths(first + 14, first, np.array([[15 + horizon]]), (panel.drivers[-1] * np.exp(moved))[None, None])
-    expected = panel.target[-1] * np.exp(steady) * (1 + 0.6 * saturating) ** (1 / 0.6)
+    expected = panel.target[-1] * (1 + 0.6 * saturating) ** (1 / 0.6)
     assert fitted.bind(panel)(path)[0, 0] == pytest.approx(expected, rel=1e-10)

@@ -11,7 +11,7 @@ from models.methods.changes.windows import cut_windows
 
 
 def test_with_normal_noise_the_filter_matches_the_joint_distribution(monkeypatch):
-    monkeypatch.setattr(kalman, "TUNED", Hyperparameters(kalman=Kalman(tail_degrees=1e12, noise_learning=0)))
+    monkeypatch.setattr(kalman, "TUNED", Hyperparameters(kalman=Kalman(tail_degrees=1e12)))
     count = 9
     levels = np.exp(np.random.default_rng(0).normal(0.03, 0.04, (count + 1, 3)).cumsum(axis=0))
     panel = Panel(levels[:, 0], levels[:, 1:], np.arange(count + 1.0), np.zeros(count + 1, np.intp), ("a", "b"))
@@ -26,9 +26,8 @@ def test_with_normal_noise_the_filter_matches_the_joint_distribution(monkeypatch
         return carry * np.append(first, np.full(count, noise)) @ carry.T
 
     noise, difference = windows.noise[0], np.diff(np.eye(count + 1), axis=0)
-    for model in np.flatnonzero(~models.wide):
+    for model in range(len(models)):
         drivers = windows.driver_change[:, [0, 1], models.lag[:, model], 0]
-        drivers = drivers * windows.discount ** models.steady[model]
         first_slope = (TUNED.kalman.first_slope_spread * windows.typical[0]) ** 2
         slope = autoregression(
             TUNED.dynamics.slope_dampings[models.slope_kind[model]], models.slope_noise[model] * noise, first_slope

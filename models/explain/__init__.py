@@ -1,0 +1,1 @@
+"""What a fitted model says of its drivers, how sure that is, and what makes up a forecast."""
