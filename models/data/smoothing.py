@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.core.schema import Floats, Mask
+from models.core.schema import Floats, Ints, Mask
 from models.data.panel import Panel
 
 TINY = 1e-9
@@ -30,6 +30,14 @@ def latest(panel: Panel, values: Floats, width: int) -> tuple[Floats, Mask]:
     apart = np.arange(len(first)) * (np.ptp(panel.time) + 1)  # lays the series end to end, for one interpolation
     grid = np.interp(np.maximum(time, first) + apart[:, None], panel.time + apart[panel.series], values)
     return grid, time > first - 0.5
+
+
+def along_knots(knots: Floats, values: Floats, series: Ints, at: Floats) -> Floats:
+    """Straight lines between each series' (series, knots) `values`, and level beyond the ends."""
+    place = np.interp(at, knots, np.arange(len(knots)))
+    before = np.minimum(place.astype(np.intp), len(knots) - 2)
+    start = values[series, before]
+    return np.asarray(start + (place - before) * (values[series, before + 1] - start))
 
 
 def moving_sum(values: Floats, reach: int) -> Floats:

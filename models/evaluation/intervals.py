@@ -1,10 +1,12 @@
 """Prediction intervals from out-of-sample errors.
 
 Half an interval's width is multiplier(level) * scale(series) * steps ** growth, in logs for a positive series.
+With a season, `seasonal_errors` takes the place of the power.
 Errors that a shock or an event caused are left out: one lockdown must not widen every later interval.
 """
 
 from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
@@ -12,8 +14,18 @@ from pydantic import Field
 from models.core.schema import Array, Floats, Frozen, Ints, Mask
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK, rows_before
+from models.data.smoothing import log_offsets
 from models.evaluation.backtest import Backtest, Predicted
+from models.evaluation.seasonal_errors import (
+    SeasonalErrors,
+    not_surprised,
+    seasonal_errors,
+    spread_corrections,
+    spreads_in,
+)
+from models.methods.base import SPREAD_LEVEL
 from models.pipeline.fitted import FittedPipeline
+from models.pipeline.result import FitResult
 from models.transforms.base import Disturbed
 
 DEFAULT_LEVEL = 0.8
@@ -41,38 +53,57 @@ class Calibration(Frozen):
     """The most steps ahead that were tested."""
     least_base: float = Field(0.0, ge=0)
     """In logs, a value below this has as much room above it as this has. Else a value near 0 would look certain."""
+    seasonal: SeasonalErrors | None = None
 
     def multiplier(self, level: float) -> float:
         return float(np.interp(level, self.levels, self.multipliers))
 
-    def widen(self, widths: Floats, elapsed: Floats) -> Floats:
+    def widen(self, widths: Floats, group: Ints, time: Floats, elapsed: Floats) -> Floats:
         """Turn half-widths one step ahead into those `elapsed` steps ahead."""
+        if self.seasonal:
+            return widths * self.seasonal.growth(group, time, elapsed)
         return widths * np.maximum(elapsed, 1) ** self.growth
 
-    def interval(self, values: Floats, widths: Floats) -> tuple[Floats, Floats]:
-        if not self.in_logs:
+    def interval(self, values: Floats, widths: Floats, group: Ints) -> tuple[Floats, Floats]:
+        if not self.in_logs and not self.seasonal:
             return values - widths, values + widths
         factor = np.exp(np.minimum(widths, 30))
+        if self.seasonal:
+            base = np.abs(values + self.seasonal.offsets[group])
+            return values - base * (1 - 1 / factor), values + base * (factor - 1)
         return values / factor, values + np.maximum(values, self.least_base) * (factor - 1)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def calibrate(pipeline: FittedPipeline, backtest: Backtest, predictions: Predicted) -> Calibration:
+def calibrate(
+    pipeline: FittedPipeline, backtest: Backtest, predictions: Predicted, refits: Sequence[FitResult]
+) -> Calibration:
     """`pipeline` is the one that was fitted on every row. Errors are measured in its odds, where it has a ceiling."""
     panel, disturbed, looks_ahead = pipeline.history, pipeline.disturbed(), backtest.scheme.looks_ahead
     answered = np.isfinite(predictions.true_drivers)
-    usable = answered & _are_ordinary(panel, backtest, disturbed)
+    origins = rows_before(
+        panel, panel.group[backtest.scheme.scored], panel.time[backtest.scheme.scored] - backtest.elapsed + 2 * SLACK
+    )
+    spreads, season = spreads_in(backtest, refits), backtest.scheme.season if looks_ahead else None
+    if spreads is None:
+        usable = answered & _are_ordinary(backtest.scheme.scored, origins, disturbed)
+    else:
+        usable = answered & not_surprised(panel, backtest, origins, disturbed.passing)
     rows, elapsed = backtest.scheme.scored[usable], np.maximum(backtest.elapsed[usable], 1)
 
     def odds(values: Floats, at: Ints) -> Floats:
         bend = pipeline.bend(Paths(at, panel.group[at], panel.time[at, None], panel.drivers[at, None]))
-        return bend.odds(values[:, None])[:, 0] if bend else values
+        return (bend.odds(values[:, None])[:, 0] if bend else values) + offsets[panel.series[at]]
 
+    offsets: Floats = np.zeros(len(panel.first_rows))
     target = odds(panel.target, np.arange(len(panel)))
+    if season:  # errors follow the season in logs, so a day without service must not rule them out
+        offsets = log_offsets(panel, target)
+        target = target + offsets[panel.series]
     actual, predicted = target[rows], odds(predictions.true_drivers[usable], rows)
     least = float(np.min(target, where=~disturbed.passing, initial=np.inf))
     stays_positive = 0 < least < np.inf and pipeline.bounds.floor is not None and pipeline.bounds.floor >= 0
-    in_logs = stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted))
+    in_logs = bool(season) or (stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted)))
     errors = _distance(actual, predicted, in_logs=in_logs)
     group, groups = panel.group[rows], int(panel.group.max()) + 1
     # Origins that score the same row err together, so a row counts once however often it is scored.
@@ -91,7 +122,15 @@ def calibrate(pipeline: FittedPipeline, backtest: Backtest, predictions: Predict
         scale = _scales(distances / elapsed**growth, weights, group, volatility, prior_is_evidence=looks_ahead)
         return np.append(scale, scale.mean()) if looks_ahead else np.full(groups + 1, scale[0])
 
+    independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
     scale = scale_of(errors)
+    multipliers = _multipliers(independent, np.empty(0) if looks_ahead else errors / (scale[0] or 1))
+    if season and (first := pipeline.method.spread(panel, panel.last_rows, np.ones(groups))) is not None:
+        ratios = errors / (np.empty(0) if spreads is None else spreads[usable])
+        # Errors along one path are much alike: a whole horizon of them is worth about three.
+        each = 3 * len(np.unique(rows)) / len(np.unique(group)) / max(3, elapsed.max()) if len(rows) else 0
+        own = first * spread_corrections(ratios, group, groups, each, SPREAD_LEVEL)
+        scale = np.append(own, own.mean()) / np.interp(SPREAD_LEVEL, LEVELS, multipliers)
     if looks_ahead:
         scale[:-1] = np.maximum(scale[:-1], _frozen_scales(panel, in_logs=in_logs))
     projection_scale = np.zeros_like(scale)
@@ -100,32 +139,31 @@ def calibrate(pipeline: FittedPipeline, backtest: Backtest, predictions: Predict
             _distance(odds(predictions.projected_drivers[usable], rows), predicted, in_logs=in_logs), posinf=0
         )
         projection_scale = scale * np.mean(shifts / (scale[group] * elapsed**growth))
-    independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
-    observed = np.empty(0) if looks_ahead else errors / (scale[0] or 1)
     return Calibration(
-        in_logs=in_logs,
+        in_logs=in_logs and not season,
         scale=scale,
         projection_scale=projection_scale,
         growth=growth,
         levels=LEVELS,
-        multipliers=_multipliers(independent, observed),
+        multipliers=multipliers,
         errors=independent,
         horizon=np.maximum(backtest.elapsed[answered], 1).max(initial=0),
         least_base=least / 4 if in_logs else 0,
+        seasonal=seasonal_errors(pipeline, offsets, season, growth) if season else None,
     )
 
 
-def _are_ordinary(panel: Panel, backtest: Backtest, disturbed: Disturbed) -> Mask:
+def _are_ordinary(rows: Ints, origins: Ints, disturbed: Disturbed) -> Mask:
     """Whether each scored row and its origin lie on one undisturbed path."""
-    rows = backtest.scheme.scored
-    origins = rows_before(panel, panel.group[rows], panel.time[rows] - backtest.elapsed + 2 * SLACK)
     moves = disturbed.lasting.cumsum()
     return np.asarray(~disturbed.passing[rows] & ~disturbed.passing[origins] & (moves[rows] == moves[origins]))
 
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:
     distance: Floats = (
-        np.minimum(np.abs(np.log(first / second)), LARGEST_LOG_ERROR) if in_logs else np.abs(first - second)
+        np.minimum(np.abs(np.log(np.maximum(first / second, 1e-9))), LARGEST_LOG_ERROR)
+        if in_logs
+        else np.abs(first - second)
     )
     return distance
 

@@ -56,7 +56,7 @@ def assemble_model(
             evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
         )
         backtests[backtest.scheme.name] = predicted_rows(backtest, own.true_drivers)
-    calibration = calibrate(served.pipeline, prepared[-1], own)
+    calibration = calibrate(served.pipeline, prepared[-1], own, results)
     shocks = describe_shocks(served.pipeline)
 
     progress("explaining", 0.97)

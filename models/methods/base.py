@@ -19,6 +19,8 @@ from models.transforms.saturation import Saturation
 from models.transforms.shocks import Shocks, WatchedShocks
 
 HIDDEN_SIZES_TRIED = 10
+SPREAD_LEVEL = 0.8
+"""The share of errors that should lie within a method's own `spread`."""
 OWN_SHAPE: dict[type[Transform], type[Transform] | None] = {Saturation: None, MeanReversion: None, NewSeries: None}
 """The swaps of a method whose curve is its whole point."""
 AS_THE_ROWS_STAND = OWN_SHAPE | {Shocks: WatchedShocks}

@@ -55,6 +55,7 @@ def _check_shapes(model: Model) -> None:
         "bounds": floor is None or ceiling is None or floor <= ceiling,
         "calibration.in_logs": not calibration.in_logs or (floor is not None and floor >= 0),
         "calibration.scale": calibration.scale.shape == calibration.projection_scale.shape == (groups + 1,),
+        "calibration.seasonal": not calibration.seasonal or len(calibration.seasonal.offsets) == groups + 1,
         "calibration.multipliers": min(calibration.scale.min(), calibration.multipliers.min()) >= 0,
     }
     _require(checks)

@@ -80,7 +80,9 @@ class Placer:
                 origin = self._rows_before(group, time)
             elapsed = time - self._history.time[origin]
         check_reach(elapsed.max(), len(time) if model.fitted.walks else 1, model.timeline.name)
-        return Places(group, time, origin, at_start, calibration.widen(widths, elapsed), times, warnings, nearest)
+        return Places(
+            group, time, origin, at_start, calibration.widen(widths, group, time, elapsed), times, warnings, nearest
+        )
 
     def _read_times(self, timeline: Timeline, cells: Sequence[Cell], group: Ints) -> tuple[Sequence[Cell], Floats]:
         """A row with no time means its series' next step."""

@@ -159,10 +159,10 @@ class Predictor:
         """The values and their intervals, inside the model's bounds."""
         hold, calibration = self.model.bounds.hold, self.model.calibration
         if self.pipeline.transforms:
-            ordinary = partial(calibration.interval, widths=widths)
+            ordinary = partial(calibration.interval, widths=widths, group=paths.group[:, None])
             lower, upper = self.pipeline.interval(paths, values, ordinary, calibration.multiplier(level))
         else:
-            lower, upper = calibration.interval(values, widths)
+            lower, upper = calibration.interval(values, widths, paths.group[:, None])
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:
             rows = np.flatnonzero(~finite.reshape(len(values), -1).all(axis=1)) + 1
             raise InputError("no_finite_answer", "The model has no finite answer so far from its history.", rows=rows)

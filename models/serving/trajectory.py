@@ -91,4 +91,6 @@ def _widths(predictor: Predictor, future: Future, sources: NDArray[Any], level: 
     shares = np.array([impact.get(name, 0.0) for name in predictor.history.driver_names])
     unplanned = (sources[:, 0] == "projected") @ shares / (shares.sum() or 1)
     scale = np.hypot(calibration.scale[future.group], unplanned * calibration.projection_scale[future.group])
-    return calibration.widen(calibration.multiplier(level) * scale[:, None], future.elapsed)
+    return calibration.widen(
+        calibration.multiplier(level) * scale[:, None], future.group[:, None], future.time, future.elapsed
+    )

@@ -12,8 +12,9 @@ import numpy as np
 import torch
 
 from models.core.schema import Floats
+from models.methods.base import SPREAD_LEVEL
 from models.methods.seasonal import pretrained
-from models.methods.seasonal.pretrained import SPREAD_LEVEL, Inputs, Resolution, describe, forward
+from models.methods.seasonal.pretrained import Inputs, Resolution, describe, forward
 from scripts.pretrain.simulator import PRIORS, simulate
 
 SEED = 0

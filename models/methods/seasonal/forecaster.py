@@ -16,7 +16,7 @@ from models.core.progress import Progress, no_progress, progress_within
 from models.core.schema import Array, Floats, Ints, Number
 from models.data.panel import Panel, Paths
 from models.data.seasonality import MONTHLY, steps_per_year
-from models.data.smoothing import latest, log_offsets
+from models.data.smoothing import along_knots, latest, log_offsets
 from models.methods.base import Fitted, Forecaster, Member, Method, Run, Size, no_drivers
 from models.methods.networks import search_seconds
 from models.methods.seasonal.blend import SMOOTHER_SHARE, Blend, blend
@@ -78,7 +78,7 @@ class SeasonalForecast(Fitted):
             origin = paths.origin[:, None]
             series, elapsed = history.series[origin], paths.time - history.time[origin]
             beyond = slopes[series, 0] * (1 - self.damping ** np.maximum(elapsed - self.knots[-1], 0))
-            ahead = np.exp(self._along(self.logs, series, elapsed) + beyond) - self.offsets[series]
+            ahead = np.exp(along_knots(self.knots, self.logs, series, elapsed) + beyond) - self.offsets[series]
             # Inside the history there is no path, and the row before stands in.
             return np.where(is_last[origin], ahead, history.target[origin])
 
@@ -86,14 +86,7 @@ class SeasonalForecast(Fitted):
 
     def spread(self, history: Panel, origin: Ints, elapsed: Floats) -> Floats:
         beyond = np.maximum(elapsed / self.knots[-1], 1) ** self.spread_growth
-        return np.asarray(self._along(self.spreads, history.series[origin], elapsed) * beyond)
-
-    def _along(self, values: Floats, series: Ints, elapsed: Floats) -> Floats:
-        place = np.interp(elapsed, self.knots, np.arange(len(self.knots)))
-        before = np.minimum(place.astype(np.intp), len(self.knots) - 2)
-        return np.asarray(
-            values[series, before] + (place - before) * (values[series, before + 1] - values[series, before])
-        )
+        return np.asarray(along_knots(self.knots, self.spreads, history.series[origin], elapsed) * beyond)
 
     def traces(self) -> list[Trace]:
         return [self.trace] if self.trace else []

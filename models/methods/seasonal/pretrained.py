@@ -21,8 +21,6 @@ from models.data.smoothing import median
 
 WEIGHTS_FILE = "pretrained.npz"
 SLOPES = 5
-SPREAD_LEVEL = 0.8
-"""The share of errors that lie within the spread."""
 
 
 @dataclass(frozen=True)
