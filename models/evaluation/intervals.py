@@ -5,8 +5,8 @@ With a season, `seasonal_errors` takes the place of the power.
 Errors that a shock or an event caused are left out: one lockdown must not widen every later interval.
 """
 
-from functools import partial
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from pydantic import Field

@@ -17,6 +17,7 @@ LEVEL_MEMORY = 0.4  # of the local level, a step; errors hardly change between 0
 EVIDENCE_MEMORY = 0.95  # a cycle: whether there is a season, and the calendar's effects, change slowly
 REWEIGHTINGS = 3
 LOADING_SD = 0.5  # a series' season is its pool's times about 1, give or take this
+LEAST_NOISE = 2e-4  # else the bend of an exact line would pass for a season
 RIDGE = 1e-4  # keeps a phase that was never seen solvable
 
 
@@ -74,7 +75,7 @@ def fit_cycle(
         weights = calm * outlier_weights(residuals, spread)
         # Downweighting hides a sixth of normal errors' variance, and each coefficient takes up to one row's.
         spare = np.maximum(freedom - calendar.shape[2] / 2, 0.5)
-        variance = (1.2 * (weights * residuals**2).sum(axis=1) + 1e-10) / spare
+        variance = 1.2 * (weights * residuals**2).sum(axis=1) / spare + LEAST_NOISE**2
 
     errors = np.diagonal(np.linalg.inv(precision), axis1=1, axis2=2)[:, length:] * variance[:, None]
     errors = np.where(freedom[:, None] > length / 2, errors, 1e6)

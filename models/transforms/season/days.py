@@ -14,10 +14,12 @@ import numpy as np
 from models.core.schema import Floats, Ints, Mask
 from models.data.smoothing import TINY, calm_weights, median, moving_sum, outlier_weights, smooth
 from models.transforms.season.calendars import Days
+from models.transforms.season.cycles import LEAST_NOISE
 
 YEARS = 5
 YEAR_MEMORY = 0.75
 PASSES = 2
+LATEST_DAYS = 21
 # Reaches of moving averages, in days.
 LEVEL_REACH = 15
 CALM_REACH = 14
@@ -176,6 +178,9 @@ class _Window:
     def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...]) -> tuple[Floats, Mask]:
         """What recurs of the bands between ever smoother `levels`, as (series, places in the year)."""
         seen, per_year = self.seen, self.days.per_year
+        # The latest rows are news for the forecast to weigh. In a series' first year nothing is known to recur.
+        age = seen.sum(axis=1, keepdims=True) - seen.cumsum(axis=1)
+        seen = seen & (age >= self.reach(LATEST_DAYS)) & (age[:, :1] >= per_year)
         places = int(np.ceil(per_year))
         years = np.arange(self.steps[0] // per_year, self.steps[-1] // per_year + 1)
         at = np.ceil(years * per_year).astype(np.intp)[:, None] + np.arange(places) - self.steps[0]
@@ -204,7 +209,7 @@ class _Window:
             signal = np.maximum(nearby(products) + PRIOR_AGREEMENT_WEIGHT * PRIOR_AGREEMENT * power, 0)
             signal /= nearby(pairs) + PRIOR_AGREEMENT_WEIGHT
             profile += mean * signal / (signal + np.maximum(power - signal, 0) * (1 - pairs) + TINY**2)
-            agreement = products.sum(axis=1) / ((pairs * square).sum(axis=1) + TINY**2)
+            agreement = products.sum(axis=1) / ((pairs * (square + LEAST_NOISE**2)).sum(axis=1) + TINY**2)
             independent = (pairs / np.maximum(1 - pairs, 0.1)).sum(axis=1) * self.days.days_a_step / max(days, 14) * 2
             found |= agreement * np.sqrt(np.maximum(independent, 0)) > CLEAR_AGREEMENT
         return profile, found
