@@ -80,7 +80,8 @@ def write_arrow(
     if format == "parquet":
         from pyarrow import parquet
 
-        parquet.write_table(table, sink)
+        labels = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
+        parquet.write_table(table, sink, use_dictionary=labels)  # measured numbers seldom repeat
     else:
         with (pa.ipc.new_file if format == "feather" else pa.ipc.new_stream)(sink, table.schema) as writer:
             writer.write_table(table)
@@ -206,6 +207,8 @@ def _array(cells: Sequence[Cell] | np.ndarray) -> Any:
     import pyarrow as pa
 
     try:
+        if isinstance(cells, list) and cells and cells[0] is cells[-1] and cells.count(cells[0]) == len(cells):
+            return pa.repeat(cells[0], len(cells))  # as the next step's time is, and ten times as quickly
         return pa.array(cells)
     except (pa.ArrowException, OverflowError):
         return pa.array([None if cell is None else str(cell) for cell in cells])

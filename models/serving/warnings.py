@@ -7,7 +7,7 @@ import numpy as np
 from models.core.errors import Notice, listing
 from models.core.schema import Floats, Ints
 from models.core.table import Cell
-from models.data.cells import label_key
+from models.data.cells import FEW_CELLS, label_key
 from models.data.dataset import short_groups
 from models.data.panel import Panel
 from models.evaluation.baseline_checks import clear_defeat
@@ -55,6 +55,8 @@ class DriverRanges:
 
     def check(self, drivers: Floats, group: Ints) -> list[Notice]:
         middle, reach = (self._middle[group], self._reach[group]) if self._by_group else (self._middle, self._reach)
+        if len(drivers) > FEW_CELLS and not self._by_group:  # the extremes tell the same, and copy nothing
+            drivers = np.array([drivers.min(axis=0), drivers.max(axis=0)])
         outside = np.abs(drivers - middle) > reach
         if not np.count_nonzero(outside):
             return []
