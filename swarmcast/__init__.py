@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         Comparison,
         Dataset,
         FareAdjustment,
+        FarePlan,
         Forecast,
         Job,
         JobFailedError,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
         Predictions,
         ServiceError,
         SwarmcastError,
+        Tracking,
         UnreachableError,
         WaitTimeoutError,
     )
@@ -33,6 +35,7 @@ __all__ = [
     "Comparison",
     "Dataset",
     "FareAdjustment",
+    "FarePlan",
     "Forecast",
     "Job",
     "JobFailedError",
@@ -41,6 +44,7 @@ __all__ = [
     "Predictions",
     "ServiceError",
     "SwarmcastError",
+    "Tracking",
     "UnreachableError",
     "WaitTimeoutError",
 ]

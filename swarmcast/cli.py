@@ -4,6 +4,7 @@ import click
 
 from swarmcast.commands.answers import forecast, predict
 from swarmcast.commands.datasets import datasets, examples
+from swarmcast.commands.decisions import fare_plan, track
 from swarmcast.commands.demo import demo
 from swarmcast.commands.jobs import jobs
 from swarmcast.commands.models import models
@@ -15,7 +16,7 @@ from swarmcast.server.commands import backup, migrate, serve, worker
 @click.group(
     commands=[
         *(serve, worker, migrate, backup),
-        *(demo, train, compare, predict, forecast, report),
+        *(demo, train, compare, predict, forecast, fare_plan, track, report),
         *(examples, datasets, jobs, models),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

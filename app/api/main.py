@@ -13,6 +13,7 @@ from app.api.middleware import Middleware
 from app.api.routes import (
     charts,
     datasets,
+    decisions,
     docs,
     examples,
     fares,
@@ -37,6 +38,7 @@ RESOURCES = (
     predict,
     forecast,
     fares,
+    decisions,
     charts,
     operations,
     session,

@@ -12,6 +12,7 @@ from models.stored.model import dump_model
 
 # Names that no user would choose, since the examples pin, rename and delete what bears them.
 _MODEL, _RENAMED, _TABLE = "docs-example", "docs-example-renamed", "docs-example-subsidy"
+_LATER = "docs-example-later"
 _CARS_2025 = {"year": 2025, "gdp_per_capita": 100_000, "urban_income": 57_000}
 _CARS = {"target": "cars", "time": "year", "features": ["gdp_per_capita", "urban_income"], "seed": 1}
 _WAIT = {"Prefer": "wait=60"}
@@ -20,6 +21,7 @@ PARAMETERS: dict[str, dict[str, Any]] = {
     "load_example": {"example": "china-cars"},
     **{name: {"dataset": "china-cars"} for name in ("get_dataset", "list_rows", "profile_dataset")},
     "chart_dataset": {"dataset": "china-cars", "target": "cars", "time": "year"},
+    "track_model": {"model": _MODEL, "dataset": _LATER},
     "submit_job": _WAIT,
     "get_job": {"job": _MODEL} | _WAIT,
     **{name: {"job": _MODEL} for name in ("get_job_result", "get_job_report", "cancel_job", "delete_job")},
@@ -34,7 +36,8 @@ BODIES: dict[str, dict[str, Any]] = {
         "Rows (made-up figures)": {
             "name": _TABLE,
             "rows": [{"year": 2019, "subsidy": 30}, {"year": 2020, "subsidy": 24}, {"year": 2021, "subsidy": 18}],
-        }
+        },
+        "Later rows to track (made-up figures)": {"name": _LATER, "rows": [_CARS_2025 | {"cars": 3.6}]},
     },
     "join_datasets": {
         "By year": {"left": "china-cars", "right": _TABLE, "on": ["year"], "name": "docs-example-joined"}
@@ -77,6 +80,17 @@ BODIES: dict[str, dict[str, Any]] = {
             },
         },
         "Projected drivers": {"model": _MODEL, "until": 2030},
+    },
+    "plan_a_fare": {
+        "A made-up fee for each car, with your own elasticity": {
+            "model": _MODEL,
+            "fare": "fee",
+            "current_fare": 400,
+            "elasticity": -0.1,
+            "until": 2022,
+            "changes_pct": [0, 5, 10],
+            "revenue_target": 1400,
+        }
     },
     "adjust_a_fare": {
         "A change under the trigger is carried forward": {

@@ -85,7 +85,7 @@ def long_enough(group: Ints, fitted: Mask) -> Mask:
 def build_dataset(table: Table, spec: Spec) -> Dataset:
     target = numeric_column(table, spec.target, "target")
     column_names = [column.name for column in table.columns]
-    axis = choose_time(table, spec, _filter_rows(table, spec))
+    axis = choose_time(table, spec, filter_rows(table, spec))
     table, time, filtered, warnings = axis.table, axis.column, axis.rows, axis.warnings
     group = table.column(spec.group) if spec.group else None
     named = (
@@ -196,7 +196,7 @@ def _without_bad_rows(dataset: Dataset) -> Dataset:
     return set_aside(wild_rows(panel.target, np.hstack(inputs)), "wild_rows", why)
 
 
-def _filter_rows(table: Table, spec: Spec) -> Ints:
+def filter_rows(table: Table, spec: Spec) -> Ints:
     kept = np.ones(table.n_rows, dtype=bool)
     for name, wanted in spec.filter.items():
         column = table.column(name)

@@ -20,6 +20,7 @@ _STEPS, _GROUPS = Field(min_length=1, max_length=MAX_STEPS), Field(min_length=1,
 Growth = Annotated[Number, Field(gt=-100, le=10_000)]
 GrowthPath = Growth | Annotated[dict[Name, Growth], _STEPS]
 ValuePath = Annotated[dict[Name, Number | Name], _STEPS] | Annotated[list[Number | Name], _STEPS]
+Time = StrictInt | Number | Name
 Source = Literal["growth", "given", "interpolated", "held", "projected"]
 
 
@@ -53,16 +54,27 @@ class DriverPlan(Frozen):
 Scenario = Annotated[dict[Name, DriverPlan], Field(max_length=MAX_DRIVERS)]
 
 
-class Outlook(Frozen):
-    until: StrictInt | Number | Name | None = None
+class Reach(Frozen):
+    """Which series to forecast, and how far."""
+
+    until: Time | None = None
     """The last year, round or date to forecast."""
     rounds: Annotated[Count, Field(ge=1, le=MAX_STEPS)] | None = None
-    """Instead of `until`: so many steps after each series' last row."""
-    scenarios: dict[Name, Scenario] = Field(default={}, max_length=MAX_SCENARIOS)
-    """Drivers that a scenario leaves out are projected. With no scenario there is one, `baseline`."""
+    """Instead of `until`: so many steps after each series' last row, or after the latest where series are added up."""
     groups: Annotated[list[Label], _GROUPS] | None = None
     """By default all."""
     level: Number = Field(DEFAULT_LEVEL, gt=0, lt=1)
+
+    @model_validator(mode="after")
+    def _has_one_end(self) -> Self:
+        if (self.until is None) == (self.rounds is None):
+            raise ValueError("give either until or rounds")
+        return self
+
+
+class Outlook(Reach):
+    scenarios: dict[Name, Scenario] = Field(default={}, max_length=MAX_SCENARIOS)
+    """Drivers that a scenario leaves out are projected. With no scenario there is one, `baseline`."""
     totals: StrictBool = False
     """Also add the groups up. A series that is itself a sum of others is not counted twice."""
     sum_by: PeriodName | None = None
@@ -73,9 +85,7 @@ class Outlook(Frozen):
     """A scenario's name. Every other scenario's gap to it is given in `differences`."""
 
     @model_validator(mode="after")
-    def _has_one_end(self) -> Self:
-        if (self.until is None) == (self.rounds is None):
-            raise ValueError("give either until or rounds")
+    def _year_start_needs_sum(self) -> Self:
         if self.year_start != 1 and self.sum_by is None:
             raise ValueError("year_start has no effect without sum_by")
         return self

@@ -20,6 +20,7 @@ from models.serving.placing import Placer, Places
 from models.serving.warnings import DriverRanges, check_constant
 from models.stored.model import Model
 from models.totals.hierarchy import Aggregate, find_aggregates
+from models.totals.sums import ErrorCorrelation
 
 PLACES_KEPT = 128
 NEAREST_STEPS = 0.5  # a model of changes answers a time just after a row with that row's actual value
@@ -48,6 +49,7 @@ class Predictor:
         self._placer = Placer(model, history)
         self.groups, self.doubts = self._placer.groups, self._placer.doubts
         self.ranges = DriverRanges(model, history)
+        self.error_correlation = model.error_correlation or ErrorCorrelation.usual(model.timeline)
         self.bottom_up = {each.group: np.array(each.parts) for each in model.aggregates or () if each.bottom_up}
         self.nbytes = (
             200_000
@@ -139,7 +141,7 @@ class Predictor:
         times = [places.time_labels[row] for row in sums.sum.tolist()]
         parts = self._placer.place(times, [self.model.group_labels[each] for each in sums.cells.group.tolist()], level)
         warnings += [notice for notice in (*notices, *self.doubts.about(parts.group)) if notice not in warnings]
-        return sums.interval(*self._answer(parts, drivers, level), self.model.error_correlation)
+        return sums.interval(*self._answer(parts, drivers, level), self.error_correlation)
 
     def _place(
         self, columns: Mapping[str, Sequence[Cell]], layout: Layout, count: int, level: float

@@ -16,8 +16,10 @@ from models.core.table import Cell, Column, Table, name_key
 from models.data.cells import label_key
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
+from models.serving.future import Future
 from models.serving.outlook import BASELINE, MAX_SCENARIOS, DriverPlan, Scenario
 from models.serving.prediction import Predictor
+from models.serving.trajectory import Trajectory
 
 SCENARIO = "scenario"
 OTHER_BASE = 0.05  # a projection that starts further than this from the history is in other units, or out of date
@@ -66,6 +68,22 @@ def read_scenarios(
         }
         scenarios[title] = plans | own
     return scenarios, warnings
+
+
+def check_length(
+    predictor: Predictor, future: Future, trajectories: Mapping[str, Trajectory], given: Mapping[str, Scenario]
+) -> list[Notice]:
+    """A population that stops growing because its table ran out is seldom what anyone meant."""
+    history, is_last = predictor.history, future.time == future.time.max()
+    held = dict.fromkeys(
+        name
+        for title, trajectory in trajectories.items()
+        for name, sources in zip(history.driver_names, trajectory.sources[is_last].T, strict=True)
+        if "held" in sources and name not in history.switches
+        if name_key(name) not in map(name_key, given.get(title, {}))
+    )
+    message = f"The scenario table ends before the forecast does, so its last figure is held for {listing(held)}."
+    return [Notice("scenario_table_ends", message)] if held else []
 
 
 def _check_columns(predictor: Predictor, drivers: list[Column], others: list[Column]) -> list[Notice]:

@@ -18,7 +18,7 @@ from models.serving.differences import gap_interval, gap_shifts
 from models.serving.future import Future, future_of, timeline_of
 from models.serving.outlook import BASELINE, DifferenceRow, Forecast, ForecastRow, Outlook, Scenario, TotalRow
 from models.serving.prediction import Predictor
-from models.serving.scenario_table import read_scenarios
+from models.serving.scenario_table import check_length, read_scenarios
 from models.serving.tally import Ledger, Tally
 from models.serving.trajectory import Trajectory, follow_scenario
 from models.serving.warnings import check_horizon, check_level
@@ -36,6 +36,8 @@ def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | Non
     trajectories = {
         name: follow_scenario(predictor, future, projected, scenario, outlook) for name, scenario in scenarios.items()
     }
+    if scenario_table is not None:
+        warnings += check_length(predictor, future, trajectories, outlook.scenarios)
     differences = None if against is None else _differences(ledger, trajectories, against, outlook.level, warnings)
     warnings += [
         *trajectory_warnings(predictor, future, list(trajectories.values()), outlook.level),

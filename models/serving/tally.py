@@ -176,7 +176,7 @@ class Tally:
     def interval(self, trajectory: Trajectory) -> tuple[Floats, Floats, Floats]:
         ledger, sides = self.ledger, (trajectory.value, trajectory.lower, trajectory.upper)
         value, lower, upper = (ledger.entries(side, ledger.past.value) for side in sides)
-        return self.sums.interval(value, lower, upper, ledger.predictor.model.error_correlation)
+        return self.sums.interval(value, lower, upper, ledger.predictor.error_correlation)
 
 
 def _sums_with_keys(cells: Cells, cell: Ints, key: Ints, keys: Ints) -> Sums:

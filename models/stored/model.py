@@ -86,7 +86,7 @@ class Model(Frozen):
     fitted: AnyFitted
     projection: DriverProjection = DriverProjection()
     calibration: Calibration
-    error_correlation: ErrorCorrelation = ErrorCorrelation()
+    error_correlation: ErrorCorrelation | None = None
     aggregates: list[Aggregate] | None = None
     """The series that hold others. Null where they were not looked for."""
     bounds: Bounds

@@ -47,7 +47,7 @@ def add_up_aggregates(backtest: Backtest, predicted: Predicted, aggregates: Sequ
 def learn_correlation(backtest: Backtest, predicted: Floats, aggregates: Sequence[Aggregate]) -> ErrorCorrelation:
     cells, split = _scored_cells(backtest)
     usable = np.isfinite(predicted) & ~np.isin(cells.group, [each.group for each in aggregates])
-    default = ErrorCorrelation()
+    default = ErrorCorrelation.usual(backtest.dataset.timeline)
     if not backtest.scheme.looks_ahead or not usable.any():
         return default
     cells, split = Cells(cells.group[usable], cells.time[usable], cells.elapsed[usable]), split[usable]
@@ -58,8 +58,8 @@ def learn_correlation(backtest: Backtest, predicted: Floats, aggregates: Sequenc
     over_series = Sums.by(cells, split * len(split) + cells.tick)
     series = len(np.unique(cells.group))
     return ErrorCorrelation(
-        between_series=_match("between_series", CORRELATIONS, over_series, errors, spreads, 2 * horizons),
-        noise_steps=_match("noise_steps", NOISE_STEPS, over_time, errors, spreads, horizons * np.sqrt(series)),
+        between_series=_match(default, "between_series", CORRELATIONS, over_series, errors, spreads, 2 * horizons),
+        noise_steps=_match(default, "noise_steps", NOISE_STEPS, over_time, errors, spreads, horizons * np.sqrt(series)),
     )
 
 
@@ -83,9 +83,11 @@ def _standardise(cells: Cells, actual: Floats, predicted: Floats) -> tuple[Float
     return errors, spreads
 
 
-def _match(field: str, choices: Floats, sums: Sums, errors: Floats, spreads: Floats, evidence: float) -> float:
+def _match(
+    default: ErrorCorrelation, field: str, choices: Floats, sums: Sums, errors: Floats, spreads: Floats, evidence: float
+) -> float:
     """The value of one field at which the sums' errors are as large as expected. Later `choices` expect more."""
-    default, unit = ErrorCorrelation(), sums.add(spreads)
+    unit = sums.add(spreads)
 
     def expected(correlation: ErrorCorrelation) -> float:
         return float(np.log(np.mean(sums.spread(spreads, correlation) / unit)))

@@ -15,14 +15,22 @@ from pydantic import Field
 
 from models.core.schema import Floats, Frozen, Ints
 from models.data.paths import SLACK
+from models.data.timeline import Timeline
+
+USUAL_CORRELATION = 0.4  # regions and modes share an economy; published transport tables mostly give 0.1 to 0.7
 
 
 class ErrorCorrelation(Frozen):
-    """The defaults serve where there is no backtest to learn from."""
-
-    between_series: float = Field(0.4, ge=0, le=1)
-    noise_steps: float = Field(2.0, ge=0, le=1e6)
+    between_series: float = Field(ge=0, le=1)
+    noise_steps: float = Field(ge=0, le=1e6)
     """How many steps ahead the lasting part of the error has grown as large as the noise."""
+
+    @classmethod
+    def usual(cls, timeline: Timeline | None) -> Self:
+        """Before any backtest. The finer the steps, the more of one step's error is weather and chance."""
+        return cls(
+            between_series=USUAL_CORRELATION, noise_steps=min(timeline.steps_per_year if timeline else 1, 366) ** 0.5
+        )
 
     def lasting_share(self, elapsed: Floats) -> Floats:
         steps = np.maximum(elapsed, 1)

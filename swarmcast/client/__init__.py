@@ -10,7 +10,9 @@ from swarmcast.client.errors import WaitTimeoutError as WaitTimeoutError
 from swarmcast.client.results import Comparison as Comparison
 from swarmcast.client.results import Dataset as Dataset
 from swarmcast.client.results import FareAdjustment as FareAdjustment
+from swarmcast.client.results import FarePlan as FarePlan
 from swarmcast.client.results import Forecast as Forecast
 from swarmcast.client.results import Job as Job
 from swarmcast.client.results import Model as Model
 from swarmcast.client.results import Predictions as Predictions
+from swarmcast.client.results import Tracking as Tracking

@@ -16,8 +16,8 @@ from swarmcast.client.errors import ServiceError, SwarmcastError, UnreachableErr
 from swarmcast.client.files import File
 from swarmcast.client.jobs import Jobs, Progress
 from swarmcast.client.models import ModelRef, Models, model_ref
-from swarmcast.client.results import Comparison, FareAdjustment, Forecast, Model, Predictions
-from swarmcast.client.schemas import FareRequest, ForecastRequest, JobRequest, Readiness
+from swarmcast.client.results import Comparison, FareAdjustment, FarePlan, Forecast, Model, Predictions
+from swarmcast.client.schemas import FarePlanRequest, FareRequest, ForecastRequest, JobRequest, Readiness
 from swarmcast.client.tables import ArrowTable, Table, to_row
 from swarmcast.formats import FORECAST_FORMATS, format_of
 
@@ -152,6 +152,11 @@ class Client:
             body["row"] = to_row(row)
         reply = self._connection.send("POST", "/fare-adjustments", repeatable=True, body=body)
         return FareAdjustment.model_validate(json.loads(reply, parse_float=Decimal))
+
+    def plan_fares(self, model: ModelRef, **review: Unpack[FarePlanRequest]) -> FarePlan:
+        """Riders and revenue for each of `changes_pct`, and the change that meets a `revenue_target`."""
+        body = plain(given(model=model_ref(model), **review))
+        return FarePlan.model_validate_json(self._connection.send("POST", "/fare-plans", repeatable=True, body=body))
 
     def _forecast(self, model: ModelRef, outlook: ForecastRequest, format: str) -> bytes:
         body = plain(given(model=model_ref(model), **outlook))

@@ -1,12 +1,13 @@
 """`client.models`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from swarmcast.client.connection import Connection, path_of
+from swarmcast.client.datasets import DatasetRef
 from swarmcast.client.encoding import plain
 from swarmcast.client.files import File, read_file
-from swarmcast.client.results import Model
+from swarmcast.client.results import Model, Tracking
 from swarmcast.client.schemas import ModelSummary
 
 ModelRef = ModelSummary | str
@@ -28,6 +29,19 @@ class Models:
         """One HTML page that says how far to trust the model."""
         query = {"title": title, "units": units}
         return self._connection.send("GET", f"{_path(model)}/report", repeatable=True, query=query).decode()
+
+    def track(
+        self,
+        model: ModelRef,
+        dataset: DatasetRef,
+        *,
+        against: ModelRef | Iterable[ModelRef] = (),
+        level: float | None = None,
+    ) -> Tracking:
+        """Score a model on the dataset's later rows, and the versions in `against` on the same ones."""
+        others = [against] if isinstance(against, ModelSummary | str) else against
+        query = {"dataset": plain(dataset), "against": [model_ref(other) for other in others], "level": level}
+        return Tracking.model_validate(self._connection.get(f"{_path(model)}/tracking", **query))
 
     def export(self, model: ModelRef) -> bytes:
         """JSON from which a prediction can be recomputed, and which `import_` takes."""

@@ -79,3 +79,16 @@ class Forecast(schemas.ForecastReply):
         for row in rows:
             row.pop("driver_sources", None)
         return import_module("pandas").json_normalize(rows)
+
+
+class FarePlan(schemas.FarePlanReply):
+    def to_frame(self) -> Any:
+        """As a pandas DataFrame with a row for each option, and last the solution, if there is one."""
+        options = [*self.options, *filter(None, [self.solution])]
+        return import_module("pandas").json_normalize([option.model_dump() for option in options])
+
+
+class Tracking(schemas.TrackingReply):
+    def to_frame(self) -> Any:
+        """The scored rows, as a pandas DataFrame."""
+        return import_module("pandas").DataFrame([row.model_dump() for row in self.rows])

@@ -471,6 +471,75 @@ class FareReply(FareAdjustment):
     model: CrossCheck | None
 
 
+class Estimate(Reply):
+    value: float
+    lower: float
+    upper: float
+
+
+class FareElasticity(Estimate):
+    source: str
+
+
+class FareOption(Reply):
+    change_pct: float
+    fare: float
+    riders: Estimate
+    revenue: Estimate
+    riders_change: Estimate
+    revenue_change: Estimate
+
+
+class FarePlan(Reply):
+    level: float
+    fare: str
+    current_fare: float
+    start: int | float | str | None
+    until: int | float | str | None
+    elasticity: FareElasticity
+    options: list[FareOption]
+    solution: FareOption | None
+    warnings: list[Notice]
+
+
+class FarePlanReply(FarePlan, Answer):
+    pass
+
+
+class Record(Reply):
+    trained_until: int | float | str | None
+    metrics: Metrics
+    bias: float
+    bias_pct: float | None
+    coverage: float
+
+
+class TrackedRow(Reply):
+    time: int | float | str | None
+    group: int | float | str | None = None
+    horizon: int
+    actual: float
+    value: float
+    lower: float
+    upper: float
+
+
+class Tracking(Record):
+    level: float
+    projected_drivers: Metrics
+    baselines: dict[str, Metrics]
+    rows: list[TrackedRow]
+    warnings: list[Notice]
+
+
+class VersionRecord(Record, Answer):
+    pass
+
+
+class TrackingReply(Tracking, Answer):
+    versions: list[VersionRecord]
+
+
 class Readiness(Reply):
     ready: bool
     database: bool
@@ -535,9 +604,9 @@ class JobRequest(TypedDict, total=False):
 class ForecastRequest(TypedDict, total=False):
     until: int | float | str | date | None
     rounds: int | None
-    scenarios: Mapping[Any, Any] | None
     groups: Sequence[Any] | None
     level: float | None
+    scenarios: Mapping[Any, Any] | None
     totals: bool | None
     sum_by: str | None
     year_start: int | None
@@ -556,3 +625,18 @@ class FareRequest(TypedDict, total=False):
     floor_pct: Decimal | float | str | None
     granted_pct: Decimal | float | str | None
     level: float | None
+
+
+class FarePlanRequest(TypedDict, total=False):
+    until: int | float | str | date | None
+    rounds: int | None
+    groups: Sequence[Any] | None
+    level: float | None
+    fare: Required[str]
+    changes_pct: Required[Sequence[Any]]
+    start: int | float | str | date | None
+    revenue_target: float | None
+    elasticity: float | None
+    elasticity_sd: float | None
+    current_fare: float | None
+    drivers: Mapping[Any, Any] | None

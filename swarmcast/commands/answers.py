@@ -19,6 +19,7 @@ from swarmcast.commands.files import (
 )
 from swarmcast.commands.parsing import Document, apply_settings, parse_row, parse_scenario, parse_value, read_document
 from swarmcast.commands.running import options, with_client
+from swarmcast.commands.specs import stored_table
 from swarmcast.formats import FORECAST_FORMATS, PREDICTION_FORMATS, format_of
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ if TYPE_CHECKING:
 
 _CHART_FORMATS = ("svg", "png")
 
+reach_options = options(
+    click.option("--until", type=parse_value, metavar="TIME", help="The last year, round or date."),
+    click.option("--rounds", type=int, metavar="N", help="Instead of --until: so many steps ahead."),
+    click.option("--group", "groups", multiple=True, metavar="LABEL", help="Only this series. May be repeated."),
+)
 _answer_options = options(
     click.option("--level", type=float, metavar="SHARE", help="The intervals' level, below 1.  [default: 0.8]"),
     click.option("--csv", type=OutputFile("csv"), help="Write the rows here instead; - for the standard output."),
@@ -89,8 +95,7 @@ def predict(
 
 @click.command(short_help="Forecast to a date, under named scenarios.")
 @click.argument("model")
-@click.option("--until", type=parse_value, metavar="TIME", help="The last year, round or date.")
-@click.option("--rounds", type=int, metavar="N", help="Instead of --until: so many steps ahead.")
+@reach_options
 @click.option(
     "--scenario",
     "plans",
@@ -100,7 +105,11 @@ def predict(
     help="A plan is growth a year (3%), hold, a value (600@2030) or growth up to a time (6%@2025). May be repeated.",
 )
 @click.option("--scenarios", "scenarios_file", type=INPUT_FILE, help="The API's `scenarios` object, as JSON.")
-@click.option("--group", "groups", multiple=True, metavar="LABEL", help="Only this series. May be repeated.")
+@click.option("--scenario-table", metavar="TABLE", help="Drivers' paths by time and group: a file, or dataset:NAME.")
+@click.option("--against", metavar="SCENARIO", help="Show each other scenario's gap to this one.")
+@click.option("--totals", is_flag=True, help="Add the groups up.")
+@click.option("--sum-by", type=click.Choice(["month", "quarter", "year"]), help="Sum the rows over whole periods.")
+@click.option("--year-start", type=int, metavar="MONTH", help="The budget year's first month, as 4.  [default: 1]")
 @click.option("--drivers", "with_drivers", is_flag=True, help="Show the drivers' values too.")
 @click.option("--chart", type=OutputFile(*_CHART_FORMATS), help="Write a fan chart here, as .svg or .png.")
 @click.option(
@@ -121,6 +130,7 @@ def forecast(
     model: str,
     plans: tuple[tuple[str, str], ...],
     scenarios_file: Path | None,
+    scenario_table: str | None,
     settings: tuple[str, ...],
     with_drivers: bool,
     chart: Path | None,
@@ -134,22 +144,25 @@ def forecast(
     swarmcast forecast cars --until 2035
     swarmcast forecast cars --until 2035 --scenario low gdp=3% --scenario high gdp=7%,population=hold
     swarmcast forecast cars --until 2035 --units millions -o outlook.xlsx -o outlook.html
+    swarmcast forecast riders --until 2026 --sum-by year --totals
     """
     from swarmcast.terminal.answers import show_forecast
 
     asked = [(csv, ("csv",)), (chart, _CHART_FORMATS), *((path, FORECAST_FORMATS) for path in outputs)]
     files = {path: format_of(path, formats) for path, formats in asked if path}
-    refuse_overwriting([scenarios_file], csv, chart, *outputs)
+    refuse_overwriting([scenarios_file, scenario_table], csv, chart, *outputs)
     if any(map(is_dash, files)):
         screen.give_way()
-    outlook = _request(outlook | {"scenarios": _scenarios(plans, scenarios_file)}, settings)
+    outlook = request_of(outlook | {"scenarios": _scenarios(plans, scenarios_file)}, settings)
+    if scenario_table:
+        outlook["scenario_table"] = stored_table(client, screen, scenario_table, {}).id
     result = client.forecast(model, **outlook)
     show_forecast(screen, result, with_rows=not {"csv", "json", "xlsx"} & {*files.values()}, with_drivers=with_drivers)
     for path, format in files.items():
         screen.save(path, client.forecast_file(result.model_id, format, **outlook))
 
 
-def _request(flags: Document, settings: tuple[str, ...]) -> Document:
+def request_of(flags: Document, settings: tuple[str, ...]) -> Document:
     """Each option that was given is the request's field of the same name."""
     given = {field: value for field, value in flags.items() if value is not False and value not in (None, ())}
     request = apply_settings(given, settings)

@@ -71,6 +71,17 @@ def build_spec(
 
 def open_dataset(client: Client, screen: Screen, source: str, reading: Document, spec: Document) -> Dataset:
     """Store the table if need be. An example fills in the columns that `spec` leaves out."""
+    dataset = stored_table(client, screen, source, reading, spec)
+    if "target" not in spec:
+        names = ", ".join(repr(column.name) for column in dataset.columns[:30])
+        raise click.UsageError(f"Name the column to predict with --target. The table has {names}.")
+    return dataset
+
+
+def stored_table(
+    client: Client, screen: Screen, source: str, reading: Document, spec: Document | None = None
+) -> Dataset:
+    """A file, an example, `dataset:NAME` or a dataset's id."""
     from swarmcast.client.schemas import ExampleView
     from swarmcast.terminal.datasets import note_dataset
 
@@ -82,13 +93,11 @@ def open_dataset(client: Client, screen: Screen, source: str, reading: Document,
         dataset = client.datasets.get(stored["name"] or stored["id"])
     elif isinstance(table := find_table(client, source, reading), ExampleView):
         dataset = client.load_example(table.name)
-        spec.update({field: table.spec[field] for field in _COLUMN_FIELDS if field in table.spec and field not in spec})
+        if spec is not None:
+            spec |= {field: table.spec[field] for field in _COLUMN_FIELDS if field in table.spec and field not in spec}
     else:
         dataset = _upload(client, table, reading)
     note_dataset(screen, dataset)
-    if "target" not in spec:
-        names = ", ".join(repr(column.name) for column in dataset.columns[:30])
-        raise click.UsageError(f"Name the column to predict with --target. The table has {names}.")
     return dataset
 
 

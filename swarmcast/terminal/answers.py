@@ -1,8 +1,8 @@
 from collections.abc import Mapping, Sequence
 
-from swarmcast.client import Forecast, Predictions
+from swarmcast.client import FarePlan, Forecast, Predictions
 from swarmcast.client.reply import Reply
-from swarmcast.client.schemas import ForecastRow, Prediction
+from swarmcast.client.schemas import ForecastRow, Prediction, VersionRecord
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import figures
 
@@ -20,10 +20,10 @@ def show_predictions(
     """`beside` holds columns of the request that tell its rows apart."""
 
     def draw() -> None:
-        _draw_source(screen, result)
+        draw_source(screen, result)
         if with_rows:
-            keys = _keys(result.predictions) or [("row", range(1, len(result.value) + 1))]
-            screen.table([*keys, *(beside or {}).items(), *_values(result.predictions)], left=range(len(keys)))
+            keys = key_columns(result.predictions) or [("row", range(1, len(result.value) + 1))]
+            screen.table([*keys, *(beside or {}).items(), *value_columns(result.predictions)], left=range(len(keys)))
 
     answer = result.model_dump(mode="json", exclude=set(Prediction.model_fields))
     screen.result({**answer, "predictions": result.predictions}, draw)
@@ -32,47 +32,52 @@ def show_predictions(
 
 def show_forecast(screen: Screen, result: Forecast, *, with_rows: bool = True, with_drivers: bool = False) -> None:
     def draw() -> None:
-        _draw_source(screen, result)
+        draw_source(screen, result)
         if with_rows and not with_drivers and 1 < len(result.scenarios) <= SIDE_BY_SIDE:
             _draw_side_by_side(screen, result)
         elif with_rows:
             for name, rows in result.scenarios.items():
                 screen.heading(name)
-                keys = _keys(rows)
-                screen.table([*keys, *_values(rows), *(_drivers(rows) if with_drivers else [])], left=range(len(keys)))
+                keys = key_columns(rows)
+                screen.table(
+                    [*keys, *value_columns(rows), *(_drivers(rows) if with_drivers else [])], left=range(len(keys))
+                )
             if with_drivers:
                 screen.line("* projected, as the scenario has no plan for it")
         for part in ("totals", "differences") if with_rows else ():
             for name, estimates in (getattr(result, part, None) or {}).items():
                 screen.heading(f"{name}: {part}")
-                keys = _keys(estimates)
-                screen.table([*keys, *_values(estimates)], left=range(len(keys)))
+                keys = key_columns(estimates)
+                screen.table([*keys, *value_columns(estimates)], left=range(len(keys)))
 
     screen.result(result, draw)
     screen.warn(result.warnings)
 
 
-def _draw_source(screen: Screen, answer: Predictions | Forecast) -> None:
-    model = f"{answer.model_name}@{answer.model_version}" if answer.model_name else answer.model_id
-    screen.line(f"From {model}, with {100 * answer.level:g}% intervals.")
+def name_of(answer: Predictions | Forecast | FarePlan | VersionRecord) -> str:
+    return f"{answer.model_name}@{answer.model_version}" if answer.model_name else answer.model_id
+
+
+def draw_source(screen: Screen, answer: Predictions | Forecast | FarePlan) -> None:
+    screen.line(f"From {name_of(answer)}, with {100 * answer.level:g}% intervals.")
 
 
 def _draw_side_by_side(screen: Screen, result: Forecast) -> None:
     paths = list(result.scenarios.values())
-    keys = _keys(paths[0])
-    cells = [cells for _, cells in _values([row for path in paths for row in path])]
+    keys = key_columns(paths[0])
+    cells = [cells for _, cells in value_columns([row for path in paths for row in path])]
     entries = [f"{value} ({lower} to {upper})" for value, lower, upper in zip(*cells, strict=True)]
     steps = len(paths[0])
     columns = [(name, entries[at * steps : (at + 1) * steps]) for at, name in enumerate(result.scenarios)]
     screen.table([*keys, *columns], left=range(len(keys) + len(columns)))
 
 
-def _keys(rows: Estimates) -> list[Column]:
+def key_columns(rows: Estimates) -> list[Column]:
     columns = [(name, [getattr(row, name, None) for row in rows]) for name in ("group", "time")]
     return [(name, cells) for name, cells in columns if any(cell is not None for cell in cells)]
 
 
-def _values(rows: Estimates) -> list[Column]:
+def value_columns(rows: Estimates) -> list[Column]:
     names = ("value", "lower", "upper")
     shown = figures(getattr(row, name) for row in rows for name in names)
     return [(name, shown[position :: len(names)]) for position, name in enumerate(names)]

@@ -39,3 +39,11 @@ def regions(years=20, total=False):
         "fuel": np.tile(fuel, len(people)),
         "cars": np.concatenate(list(cars.values())),
     }
+
+
+def riders_and_fares(elasticity=-0.4, years=30, seed=0):
+    """Riders answer a fare that moves in steps, at once and in full."""
+    random = np.random.default_rng(seed)
+    fare = 2 * np.exp(np.cumsum(random.choice([0, 0, 0.08, 0.15, -0.05], years)))
+    riders = 1000 * fare**elasticity * walks(1, years, seed + 1, size=0.005)[0]
+    return {"year": list(range(2024 - years, 2024)), "fare": fare, "riders": riders}

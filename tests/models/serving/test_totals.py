@@ -145,7 +145,9 @@ def test_the_history_is_summed_as_the_rows_are(monthly):
 def test_days_add_up_to_months_and_a_missing_day_is_named():
     days = [str(date(2024, 1, 1) + timedelta(day)) for day in range(41)]
     riders = [None if day == "2024-02-05" else 100 + number for number, day in enumerate(days)]
-    answer = forecast_of(trained(long_table(days, "day", Bus=riders), method="drift"), rounds=1, sum_by="month")
+    answer = forecast_of(
+        trained(long_table(days, "day", Bus=riders), method="drift", season=False), rounds=1, sum_by="month"
+    )
     [february] = answer.scenarios["baseline"]
     assert (february.time, february.value) == ("2024-02", pytest.approx(sum(range(131, 160))))
     assert "2024-02-05" in next(each.message for each in answer.warnings if each.code == "gaps_filled")
