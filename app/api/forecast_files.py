@@ -19,8 +19,11 @@ DRAWN = ("svg", "png", "xlsx", "html")
 def forecast_file(served: Served, asked: ForecastRequest, found: Forecast, format: str) -> Response:
     warnings = found.warnings
     if format in DRAWN:
-        caption = Caption(asked.title, asked.units, model_source(served.entry))
-        content, notices = rendering.forecast_file(served.predictor.model, asked, found, caption, format)
+        source = model_source(served.entry) + [("Scenario table", asked.scenario_table or "")] * bool(
+            asked.scenario_table
+        )
+        caption = Caption(asked.title, asked.units, source)
+        content, notices = rendering.forecast_file(served.predictor, asked, found, caption, format)
         warnings = [*warnings, *notices]
     else:
         content = write_csv(as_one_table(found))

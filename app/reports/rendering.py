@@ -5,7 +5,8 @@ from app.reports.model_data import report_data
 from models.core.errors import Notice
 from models.jobs.comparing.comparison_result import Comparison
 from models.serving.outlook import Forecast, Outlook
-from models.stored.model import Model, load_model
+from models.serving.prediction import Predictor
+from models.stored.model import load_model
 
 
 def model_report(document: bytes, caption: Caption) -> str:
@@ -25,15 +26,15 @@ def comparison_report(result: bytes, caption: Caption) -> str:
 
 
 def forecast_file(
-    model: Model, outlook: Outlook, forecast: Forecast, caption: Caption, format: str
+    predictor: Predictor, outlook: Outlook, forecast: Forecast, caption: Caption, format: str
 ) -> tuple[bytes | str, list[Notice]]:
     """The file, and any warnings about the file itself."""
     from app.reports.forecast import page, picture, workbook
     from app.reports.forecast.data import ForecastData
 
-    card = model.card
+    model, card = predictor.model, predictor.card
     caption = caption.for_columns(card.target, [*card.features, *model.unused_columns], card.data_sha256)
-    data = ForecastData(model, outlook, forecast, caption)
+    data = ForecastData(predictor, outlook, forecast, caption)
     if format == "png":
         return picture.render_png(data)
     if format == "xlsx":

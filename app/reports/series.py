@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from models.core.schema import Frozen
 from models.core.table import Cell
 from models.evaluation.metrics import measure
 from models.evaluation.scores import Evaluation, PredictedRow
+from models.serving.actuals import Actual
 from models.serving.outlook import ForecastRow, Outlook
 from models.serving.prediction import Predictor
 from models.serving.scenarios import forecast
@@ -21,6 +23,8 @@ MOST_SERIES = 32
 MOST_HISTORY = 240
 FAN_LEVELS = (0.8, 0.95)
 FAN_STEPS = (3, 12)
+
+_Row = TypeVar("_Row", ForecastRow, Actual)
 
 
 class Line(Frozen):
@@ -102,7 +106,7 @@ def describe_series(model: Model) -> tuple[list[Series], list[Notice]]:
     return series, [notice for notice in notices if notice.code not in told]
 
 
-def by_group(rows: Iterable[ForecastRow]) -> dict[Cell, list[ForecastRow]]:
+def by_group(rows: Iterable[_Row]) -> dict[Cell, list[_Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row.group].append(row)

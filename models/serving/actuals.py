@@ -1,6 +1,6 @@
 """A model's history, summed as a forecast's rows are, for charts and workbooks to show before them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +21,17 @@ class Actual(NamedTuple):
     value: float
 
 
-def actuals(predictor: Predictor, outlook: Outlook) -> tuple[list[Actual], list[Actual]]:
-    """The rows, and the totals if they were asked for. With `sum_by` there are only whole periods."""
+def actuals(
+    predictor: Predictor, outlook: Outlook, among: Sequence[int] | None = None
+) -> tuple[list[Actual], list[Actual]]:
+    """The rows, and the totals if they were asked for. With `sum_by` there are only whole periods.
+
+    `among` limits the rows to some group numbers. The totals still count every series.
+    """
     future = future_of(predictor, outlook, scenarios=1)
     shown, labels = future.group[future.shown], predictor.model.group_labels
-    rows = [row for group in shown for row in _added(predictor, future, np.array([group]), labels[group])]
+    wanted = shown if among is None else among
+    rows = [row for group in wanted for row in _added(predictor, future, np.array([group]), labels[group])]
     counted = counted_once(shown, predictor.aggregates)
     return rows, list(_added(predictor, future, counted, None)) if outlook.totals else []
 

@@ -68,8 +68,8 @@ def comparison_of(data, **spec):
 
 
 def file_of(model, format, caption=NO_CAPTION, **fields):
-    outlook = Outlook.model_validate(fields)
-    return forecast_file(model, outlook, forecast(Predictor(model), outlook), caption, format)[0]
+    predictor, outlook = Predictor(model), Outlook.model_validate(fields)
+    return forecast_file(predictor, outlook, forecast(predictor, outlook), caption, format)[0]
 
 
 class Page(HTMLParser):

@@ -31,10 +31,9 @@ def difference_charts(data: ForecastData, subjects: Sequence[Subject]) -> list[C
     colours = {name: colour for name, colour in _colours(data).items() if name in data.differences}
     if not colours:
         return []
-    groups = {subject.name: group for group, subject in data.series.items()}
     gaps, columns, charts = split_by_group(data.differences), columns_for(len(subjects)), []
     for subject in subjects:
-        own = gaps[None if subject.scenarios is data.totals else groups[subject.name]]
+        own = gaps[subject.group]
         axes = new_axes(columns, 170)
         axes.axhline(0, color=GREY, linewidth=0.8)
         draw_paths(axes, None, [own[name] for name in colours], columns, list(colours.values()), ticks=4)

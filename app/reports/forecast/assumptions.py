@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from app.reports.forecast.data import ForecastData
-from app.reports.formatting import counted, joined, number
+from app.reports.formatting import counted, decimals, joined, number
 from app.reports.model_verdict import judge_model
 from app.reports.verdict import Finding
 from models.core.table import Cell, name_key
+from models.data.cells import label_key
+from models.explain.elasticities import Elasticity
 from models.serving.outlook import DriverPlan, Source
 from models.spec import Period
 
 _MOST_POINTS = 8
+_SOURCES = {"table": "from the table", "prior": "assumed", "both": "partly assumed", "stated": "as stated"}
 
 
 class Assumption(NamedTuple):
@@ -31,6 +35,7 @@ def about_the_model(data: ForecastData) -> list[Finding]:
         "Track record": verdict.headline,
         "Intervals": f"Each is meant to hold {level:g}% of outcomes, if the scenario's plans come true.",
     }
+    facts["Elasticities"] = _elasticities_in_words(card.elasticities)
     facts["Events"] = " ".join(
         f"{each.name}, {joined(_during(*period) for period in each.periods[:_MOST_POINTS])}: "
         f"{each.effect_pct:+.1f}% ({each.source})."
@@ -42,7 +47,7 @@ def about_the_model(data: ForecastData) -> list[Finding]:
 
 def assumptions_of(data: ForecastData) -> Iterator[Assumption]:
     """Each of the model's drivers, then whatever else a scenario plans."""
-    switches = data.model.panel().switches
+    switches, verb = data.predictor.history.switches, "averages" if data.outlook.sum_by else "is"
     for scenario, rows in data.forecast.scenarios.items():
         plans = {name_key(name): (name, plan) for name, plan in data.outlook.scenarios.get(scenario, {}).items()}
         for driver in data.model.card.features:
@@ -51,7 +56,7 @@ def assumptions_of(data: ForecastData) -> Iterator[Assumption]:
             else:
                 words = _sources_in_words({row.driver_sources[driver] for row in rows}, driver in switches)
             if len(data.series) == 1 and driver not in switches:
-                words += f" It is {number(float(rows[-1].drivers[driver]), 4)} in {rows[-1].time}."
+                words += f" It {verb} {number(float(rows[-1].drivers[driver]), 4)} in {rows[-1].time}."
             yield Assumption(scenario, data.caption.with_unit(driver), words)
         for name, plan in plans.values():
             yield Assumption(scenario, name, "Not read by the model. " * (not plan.event) + _plan_in_words(data, plan))
@@ -64,6 +69,19 @@ def request_of(data: ForecastData) -> str:
     )
 
 
+def _elasticities_in_words(elasticities: list[Elasticity]) -> str:
+    leading = sorted(elasticities, key=lambda each: -abs(each.long_run.value))[:_MOST_POINTS]
+    effects = [
+        f"{each.driver} {decimals(each.long_run.value, 2)}% ({decimals(each.long_run.lower, 2)} to "
+        f"{decimals(each.long_run.upper, 2)}, {_SOURCES[each.decided_by]})"
+        for each in leading
+    ]
+    more = f" {len(elasticities) - len(leading)} smaller ones are left out." * (len(leading) < len(elasticities))
+    return f"The long-run effect of 1% more of each driver, with its 80% interval: {'; '.join(effects)}.{more}" * bool(
+        effects
+    )
+
+
 def _sources_in_words(sources: set[Source], is_switch: bool) -> str:
     if sources != {"projected"}:
         return "From the scenario table" + (", and projected where that has none." if "projected" in sources else ".")
@@ -71,23 +89,34 @@ def _sources_in_words(sources: set[Source], is_switch: bool) -> str:
 
 
 def _plan_in_words(data: ForecastData, plan: DriverPlan) -> str:
-    each = "a round" if data.model.timeline and data.model.timeline.unit == "round" else "a year"
     if plan.event:
         return _event_in_words(plan.event)
     if plan.hold:
         return "Held at its last value."
-    if isinstance(plan.growth_pct, dict):
-        *earlier, (_, last) = plan.growth_pct.items()
-        rates = [f"{rate:+g}% {each} up to {time}" for time, rate in earlier]
-        return f"{', then '.join([*rates, f'{last:+g}% {each}'])}."
-    if plan.growth_pct is not None:
-        return f"{plan.growth_pct:+g}% {each}."
-    if isinstance(plan.values, dict):
-        points = [f"{_as_typed(value)} in {time}" for time, value in plan.values.items()]
+    each = "a round" if data.model.timeline and data.model.timeline.unit == "round" else "a year"
+    path, say = (plan.values, _values_in_words) if plan.values else (plan.growth_pct, partial(_growth_in_words, each))
+    groups = set(map(label_key, data.model.group_labels))
+    if isinstance(path, dict) and groups.issuperset(map(label_key, path)):
+        return " ".join(_shortened([f"{group}: {say(own)}." for group, own in path.items()]))
+    words = say(path)
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _growth_in_words(each: str, rates: Any) -> str:
+    *earlier, (_, last) = rates.items() if isinstance(rates, dict) else [(None, rates)]
+    return ", then ".join([*(f"{rate:+g}% {each} up to {time}" for time, rate in earlier), f"{last:+g}% {each}"])
+
+
+def _values_in_words(values: Any) -> str:
+    if isinstance(values, dict):
+        points = [f"{_as_typed(value)} in {time}" for time, value in values.items()]
     else:
-        points = list(map(_as_typed, plan.values or ()))
-    shown = points if len(points) <= _MOST_POINTS else [*points[:2], "…", points[-1]]
-    return f"Given as {', '.join(shown)}; the last holds."
+        points = list(map(_as_typed, values if isinstance(values, list) else [values]))
+    return f"given as {', '.join(_shortened(points))}; the last holds"
+
+
+def _shortened(items: list[str]) -> list[str]:
+    return items if len(items) <= _MOST_POINTS else [*items[:3], f"… {len(items) - 4:,} more …", items[-1]]
 
 
 def _event_in_words(event: Period) -> str:

@@ -7,11 +7,13 @@ from typing import Any
 
 from app.reports.caption import Caption
 from app.reports.grids import Estimate
-from app.reports.series import Line, largest_series
+from app.reports.series import Line, by_group, largest_series
 from app.services.provenance import SYNTHETIC
 from models.core.errors import Notice
 from models.core.table import Cell
+from models.serving.actuals import Actual, actuals
 from models.serving.outlook import Forecast, Outlook
+from models.serving.prediction import Predictor
 from models.stored.model import Model
 
 Scenarios = Mapping[str, Sequence[Estimate]]
@@ -22,6 +24,7 @@ class Subject:
     """One series, or the total of them all: its actual values, and its path in each scenario."""
 
     name: str
+    group: Cell
     history: Line
     scenarios: Scenarios
 
@@ -34,10 +37,14 @@ class Subject:
 
 @dataclass(frozen=True)
 class ForecastData:
-    model: Model
+    predictor: Predictor
     outlook: Outlook
     forecast: Forecast
     caption: Caption
+
+    @property
+    def model(self) -> Model:
+        return self.predictor.model
 
     @property
     def target(self) -> str:
@@ -65,33 +72,34 @@ class ForecastData:
         """Those from its training that the forecast does not repeat."""
         return [notice for notice in self.model.card.warnings if notice not in self.forecast.warnings]
 
+    @property
+    def is_yearly(self) -> bool:
+        """Whether rows are whole years, or rounds, and so have no season."""
+        return (
+            self.outlook.sum_by == "year" or not self.model.timeline or self.model.timeline.frequency in ("year", None)
+        )
+
     @cached_property
-    def series(self) -> dict[Cell, Subject]:
+    def series(self) -> Mapping[Cell, Scenarios]:
         """By group, in the forecast's order."""
-        histories = self._histories()
-        return {
-            group: Subject(self.model.card.target if group is None else str(group), histories[group], scenarios)
-            for group, scenarios in split_by_group(self.forecast.scenarios).items()
-        }
+        return split_by_group(self.forecast.scenarios)
 
     @cached_property
     def subjects(self) -> list[Subject]:
         """What a chart or a summary has room for: the total, then the largest series."""
         labels = self.model.group_labels
         shown = largest_series(self.model, (number for number, label in enumerate(labels) if label in self.series))
-        total = [Subject("Total", Line(time=[], value=[]), self.totals)] if self.totals else []
-        return total + [self.series[labels[number]] for number in shown]
+        rows, totals = actuals(self.predictor, self.outlook, among=shown)
+        histories = by_group(rows)
+        subjects = [Subject("Total", None, _line(totals), self.totals)] if self.totals else []
+        for group in (labels[number] for number in shown):
+            name = self.model.card.target if group is None else str(group)
+            subjects.append(Subject(name, group, _line(histories[group]), self.series[group]))
+        return subjects
 
-    def _histories(self) -> dict[Cell, Line]:
-        model, history = self.model, self.model.history
-        assert model.timeline
-        labels = {steps: model.timeline.label(steps) for steps in set(history.time.tolist())}
-        lines = {label: Line(time=[], value=[]) for label in model.group_labels}
-        for number, steps, value in zip(history.group, history.time.tolist(), history.target.tolist(), strict=True):
-            line = lines[model.group_labels[number]]
-            line.time.append(labels[steps])
-            line.value.append(value)
-        return lines
+
+def _line(rows: Sequence[Actual]) -> Line:
+    return Line(time=[row.time for row in rows], value=[row.value for row in rows])
 
 
 def split_by_group(scenarios: Mapping[str, Sequence[Any]]) -> dict[Cell, dict[str, list[Any]]]:

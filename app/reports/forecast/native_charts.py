@@ -34,7 +34,7 @@ def add_charts(spreadsheet: Spreadsheet, summary: Any, top: int, data: ForecastD
         fields = [Field(subject.name if data.model.card.group else data.title, times, "time")]
         columns = [[trace.points.get(time) for time in times] for trace in traces]
         fields += [Field(trace.name, cells, "amount", columns[0]) for trace, cells in zip(traces, columns, strict=True)]
-        chart = _chart(spreadsheet, fields, traces, first)
+        chart = _chart(spreadsheet, fields, traces, first, data.is_yearly)
         chart.set_y_axis(_amount_axis(data.target, fields))
         chart.set_size({"width": _WIDTH // across, "height": _HEIGHT})
         place = {"x_offset": at % across * _WIDTH // across, "y_offset": at // across * _HEIGHT, "object_position": 3}
@@ -66,14 +66,14 @@ def _traces(data: ForecastData, subject: Subject) -> Iterator[_Trace]:
                 )
 
 
-def _chart(spreadsheet: Spreadsheet, fields: list[Field], traces: list[_Trace], top: int) -> Any:
+def _chart(spreadsheet: Spreadsheet, fields: list[Field], traces: list[_Trace], top: int, is_yearly: bool) -> Any:
     """Names are references to cells, since a chart would take some texts for formulas.
 
     The figures are given too, for viewers that draw a chart without reading its sheet.
     """
     times = [serial_of(time) for time in fields[0].cells]
     shown, bottom = fields[0].number_format, top + len(times)
-    is_numbered = not any(isinstance(time, str) for time in fields[0].cells)  # such years need not be evenly spaced
+    is_numbered = is_yearly and not any(isinstance(time, str) for time in fields[0].cells)  # perhaps unevenly spaced
     chart = spreadsheet.book.add_chart({"type": "scatter", "subtype": "straight"} if is_numbered else {"type": "line"})
     for column, (field, trace) in enumerate(zip(fields[1:], traces, strict=True), 1):
         chart.add_series(

@@ -25,7 +25,7 @@ def endings_of(data: ForecastData) -> list[Ending]:
     for subject in data.subjects:
         time, actual = (subject.history.time or [None])[-1], (subject.history.value or [None])[-1]
         for scenario, rows in subject.scenarios.items():
-            change = rows[-1].value / actual - 1 if actual and actual > 0 and not isinstance(time, str) else None
+            change = rows[-1].value / actual - 1 if actual and actual > 0 and data.is_yearly else None
             endings.append(Ending(subject.name, scenario, time, actual, rows[-1], change))
     return endings
 

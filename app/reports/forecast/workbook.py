@@ -96,7 +96,7 @@ def _estimates(data: ForecastData, columns: Columns, title: str) -> list[Field]:
 
 def _history(data: ForecastData) -> list[Field]:
     """The training rows of the series in the forecast."""
-    model, panel = data.model, data.model.panel()
+    model, panel = data.model, data.predictor.history
     assert model.timeline
     rows = [row for row, number in enumerate(model.history.group) if model.group_labels[number] in data.series]
     steps = panel.time[rows].tolist()
@@ -109,7 +109,7 @@ def _history(data: ForecastData) -> list[Field]:
 
 
 def _values(data: ForecastData, column: str, cells: list[Cell]) -> Field:
-    """A model holds a text driver as the numbers of its labels."""
+    """A model's history holds a text driver as the numbers of its labels."""
     if labels := dict[Cell, str](enumerate(data.model.card.categories.get(column, ()))):
         return Field(column, [labels.get(cell, cell) for cell in cells])
     return Field(data.caption.with_unit(column), cells, "amount")

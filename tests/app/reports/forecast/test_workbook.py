@@ -112,3 +112,26 @@ def test_events_and_text_drivers_are_given_in_words():
     assert said["zone"] == "Given as old in 2025; the last holds."
     assert said["strike"] == "An event in 2024, of -20%."
     assert said["Events"] == "works, from 2013 to 2014: -10.0% (stated)."
+
+
+def test_a_budget_has_its_total_and_differences_after_actuals_summed_alike():
+    model = model_of("us-transit", time="month", group="mode", method="naive")
+    plans = {"gas_price": {"growth_pct": {"Bus": 2, "Rail": {"2023": 5, "2024": 1}, "Other": 0}}}
+    request = {"totals": True, "sum_by": "year", "year_start": 7, "against": "base"}
+    book = opened(file_of(model, "xlsx", until="2024-06", scenarios={"base": {}, "dear": plans}, **request))
+    history, forecast, totals = (rows_of(book[name])[1:] for name in ("History", "Forecast", "Totals"))
+
+    def riders(start, end):
+        return sum(row[2] for row in history if datetime(*start, 1) <= row[1] <= datetime(*end, 1))
+
+    assert totals[0][:3] == [
+        "base",
+        "2022/23",
+        pytest.approx(sum(row[3] for row in forecast if row[:3:2] == totals[0][:2])),
+    ]
+    assert totals[0][5] == riders((2022, 7), (2022, 12))
+    charted = {row[0]: row[1] for row in rows_of(book["Chart data"])}
+    assert (charted["2021/22"], charted["2022/23"]) == (riders((2021, 7), (2022, 6)), None)
+    assert {row[1] for row in rows_of(book["Differences"])[1:]} == {"Bus", "Rail", "Other", "Total"}
+    said = {row[2] for row in rows_of(book["Assumptions"])}
+    assert "Bus: +2% a year. Rail: +5% a year up to 2023, then +1% a year. Other: +0% a year." in said
