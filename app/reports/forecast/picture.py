@@ -94,6 +94,8 @@ def _notes(data: ForecastData) -> list[str]:
         if scenarios <= MOST_BANDS
         else "No intervals shown."
     ]
+    if data.outlook.sum_by:
+        about.append(f"Each point is a {data.outlook.sum_by}'s sum.")
     if any("projected" in rows[0].driver_sources.values() for rows in forecast.scenarios.values()):
         about.append("Drivers that a scenario leaves out are projected.")
     if scenarios < len(forecast.scenarios):

@@ -39,7 +39,7 @@ def headline_of(data: ForecastData) -> str:
         return (
             f"The forecast of {data.target} to {high.time}, for {len(data.series):,} series by {card.group}{scenarios}."
         )
-    whose = "the total of " if data.totals else ""
+    whose = "total " if data.totals else ""
     where = f" in {subject.name}" if card.group and not data.totals else ""
     if len(ends) == 1:
         figures = f"{number(low.value)} ({data.interval}: {number(low.lower)} to {number(low.upper)})"

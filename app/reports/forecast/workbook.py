@@ -78,13 +78,14 @@ def _tables(data: ForecastData) -> Iterator[tuple[str, list[Field]]]:
 
 
 def _keys(data: ForecastData, columns: Columns) -> list[Field]:
+    """The history has no scenario, and is never summed."""
     card = data.model.card
     scenario = [Field("Scenario", columns["scenario"])] if "scenario" in columns else []
     groups = ["Total" if group is None else group for group in columns.get("group", ())]
     return [
         *scenario,
         *[Field(card.group or "", groups)] * bool(groups),
-        Field(card.time or "", columns["time"], "time"),
+        Field((scenario and data.outlook.sum_by) or card.time or "", columns["time"], "time"),
     ]
 
 

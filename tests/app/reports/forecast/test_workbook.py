@@ -134,4 +134,5 @@ def test_a_budget_has_its_total_and_differences_after_actuals_summed_alike():
     assert (charted["2021/22"], charted["2022/23"]) == (riders((2021, 7), (2022, 6)), None)
     assert {row[1] for row in rows_of(book["Differences"])[1:]} == {"Bus", "Rail", "Other", "Total"}
     said = {row[2] for row in rows_of(book["Assumptions"])}
-    assert "Bus: +2% a year. Rail: +5% a year up to 2023, then +1% a year. Other: +0% a year." in said
+    by_group = "Bus: +2% a year. Rail: +5% a year up to 2023, then +1% a year. Other: +0% a year."
+    assert f"Not read by the model. {by_group}" in said
