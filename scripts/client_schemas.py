@@ -97,7 +97,8 @@ def _fields(schema: Any) -> dict[str, FieldInfo]:
         computed = {key: FieldInfo(annotation=each.return_type) for key, each in schema.model_computed_fields.items()}
         return schema.model_fields | computed
     if dataclasses.is_dataclass(schema) or typing.is_typeddict(schema):
-        return {key: FieldInfo(annotation=hint) for key, hint in typing.get_type_hints(schema).items()}
+        hints = typing.get_type_hints(schema).items()
+        return {key: FieldInfo(annotation=hint, default=getattr(schema, key, ...)) for key, hint in hints}
     return {}
 
 

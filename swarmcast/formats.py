@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 FORECAST_FORMATS = ("csv", "json", "xlsx", "html", "svg", "png")
+DATASET_FORMATS = ("csv", "parquet", "feather", "arrow")
 PREDICTION_FORMATS = ("csv", "json", "parquet", "feather", "arrow")
 
 # `.arrow` is the extension of Arrow's file format, which is also called Feather, and `.arrows` that of its stream.

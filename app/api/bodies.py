@@ -1,5 +1,6 @@
 """Reading request bodies within their limits, and parsing JSON strictly."""
 
+import json
 from collections.abc import Mapping
 from itertools import islice
 from typing import Any, TypeVar
@@ -19,6 +20,8 @@ MAX_JSON_DEPTH = 32
 MAX_JSON_CONTAINERS = 2_000_000
 
 _DISCARD_SECONDS = 2
+_LONG_INTEGER = 19  # digits
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _MAX_FIELDS = 100
 _Schema = TypeVar("_Schema", bound=BaseModel)
 
@@ -80,6 +83,15 @@ def parse_json(body: bytes) -> Any:
         if "memory" in error.msg:
             raise MemoryError from None
         raise InputError("invalid_json", f"The body is not valid JSON: {error}.") from None
+
+
+def parse_exact_json(body: bytes) -> Any:
+    """orjson rounds an integer beyond 64 bits, which would make two long ids one."""
+    document = parse_json(body)
+    if b"0" * _LONG_INTEGER not in body.translate(_DIGITS_AS_ZEROS):
+        return document
+    check_depth(document)
+    return json.loads(body)
 
 
 def check_depth(document: object) -> None:

@@ -1,7 +1,9 @@
 """A table as people send it: as JSON, as a file that is the whole body, or as the `file` of a form."""
 
+import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
+from email.message import Message
 from pathlib import PureWindowsPath
 from typing import TypeVar
 
@@ -10,7 +12,9 @@ from starlette.datastructures import QueryParams, UploadFile
 
 from app.api.bodies import CURL_TYPE, is_json, require_json, validate
 from app.services.references import is_name
+from app.tables.arrow import is_arrow
 from app.tables.options import ReadingOptions
+from app.tables.workbook import is_workbook
 from models.core.errors import InputError
 
 _BINARY = {"type": "string", "format": "binary"}
@@ -24,6 +28,7 @@ FILE_CONTENT = {
 """The same, for the OpenAPI document."""
 
 _JSON_STARTS = (b'{"', b'[{"', b"{}")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _Options = TypeVar("_Options", bound=ReadingOptions)
 
 
@@ -33,6 +38,8 @@ class SentTable:
     is_json: bool = False
     file_name: str | None = None
     form_fields: Sequence[tuple[str, str]] = ()
+    charset: str | None = None
+    """As its `Content-Type` declares."""
 
 
 async def receive_table(request: Request) -> SentTable:
@@ -49,12 +56,13 @@ async def receive_table(request: Request) -> SentTable:
             "The body is neither JSON nor a table of several lines. curl's -d drops a file's line ends: "
             "send it with --data-binary @table.csv.",
         )
-    return SentTable(body)
+    return SentTable(body, charset=_declared_charset(content_type, body))
 
 
 def read_options(schema: type[_Options], request: Request, sent: SentTable) -> _Options:
-    """A form's other fields count as part of the query."""
-    given = QueryParams([*request.query_params.multi_items(), *sent.form_fields])
+    """A form's other fields count as part of the query, and a declared charset is the default `encoding`."""
+    declared = [("encoding", sent.charset)] if sent.charset else []
+    given = QueryParams([*declared, *request.query_params.multi_items(), *sent.form_fields])
     return validate(
         schema, {name: given.getlist(name) if name == "text_columns" else given[name] for name in given}, "query"
     )
@@ -69,6 +77,19 @@ async def _receive_form(request: Request) -> SentTable:
                 "invalid_form", "The form must hold one file, in the field `file` (with curl: -F file=@table.csv)."
             )
         name = PureWindowsPath(file.filename or "").name  # it splits at both kinds of slash
+        content = await file.read()
         return SentTable(
-            await file.read(), file_name=name if name.isprintable() and is_name(name) else None, form_fields=fields
+            content,
+            file_name=name if name.isprintable() and is_name(name) else None,
+            form_fields=fields,
+            charset=_declared_charset(file.content_type or "", content),
         )
+
+
+def _declared_charset(content_type: str, content: bytes) -> str | None:
+    """As in a browser, a byte-order mark outranks it."""
+    if "charset" not in content_type.lower() or content.startswith(_MARKS) or is_workbook(content) or is_arrow(content):
+        return None
+    header = Message()
+    header["content-type"] = content_type
+    return header.get_content_charset()

@@ -12,10 +12,12 @@ from app.api.replies import answer_headers, answered_by, file_reply, file_stem, 
 from app.api.schemas.predictions import PredictFileQuery, PredictRequest
 from app.services.predictors import Served
 from app.tables.arrow import cells_of, numbers_of, open_arrow, write_arrow
+from app.tables.options import Reading, ReadingOptions
 from app.tables.reading import read_file
 from app.tables.writing import write_csv
 from models.core.errors import InputError, Notice
 from models.core.table import name_key
+from models.data.timeline import Timeline
 from models.serving.prediction import Predictions
 
 MAX_ROWS = 250_000
@@ -49,10 +51,22 @@ def predict_request(served: Served, asked: PredictRequest, format: str) -> Respo
 
 
 def predict_file(served: Served, content: bytes, query: PredictFileQuery, format: str) -> Response:
-    reading = read_file(content, query)
+    reading = _read_for(served.predictor.model.timeline, content, query)
     _check_size(reading.table.n_rows)
     found = served.predictor.predict({column.name: column.values for column in reading.table.columns}, query.level)
     return _reply(served, found, [*reading.warnings, *found.warnings], query.level, format, by_row=True)
+
+
+def _read_for(timeline: Timeline | None, content: bytes, options: ReadingOptions) -> Reading:
+    """A few rows cannot show how their times are written, but the model remembers."""
+    if timeline and options.day_first is None and timeline.spelling in ("day_first", "month_first"):
+        options = options.model_copy(update={"day_first": timeline.spelling == "day_first"})
+    reading = read_file(content, options)
+    is_numbered = timeline and (timeline.periods or timeline.spelling == "week_numbers")
+    dated = {name_key(column.name) for column in reading.table.columns if column.type == "date"}
+    if timeline and is_numbered and name_key(timeline.name) in dated:  # 202203 is not March
+        return read_file(content, options.model_copy(update={"text_columns": [*options.text_columns, timeline.name]}))
+    return reading
 
 
 def predict_arrow(served: Served, content: bytes, level: float, format: str) -> Response:

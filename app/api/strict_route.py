@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
-from app.api.bodies import check_depth, limit_body, parse_json, require_json, validate
+from app.api.bodies import check_depth, limit_body, parse_exact_json, require_json, validate
 from app.services.offload import HEAVY_BYTES
 from models.core.schema import Frozen
 
@@ -61,7 +61,7 @@ class DecimalRoute(StrictRoute):
 
 
 def _parse(body: bytes, keeps_decimals: bool) -> Any:
-    document = parse_json(body)
+    document = parse_exact_json(body)
     check_depth(document)
     return json.loads(body, parse_float=Decimal) if keeps_decimals else document
 

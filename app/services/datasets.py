@@ -13,6 +13,7 @@ from app.services.packing import CHUNK_ROWS, Heading, PackedTable, pack_table, r
 from app.services.pages import read_page
 from app.services.provenance import inherited_labels, labels_of
 from app.services.references import find, not_found
+from app.tables.limits import check_text_size
 from models.core.errors import Notice, listing
 from models.core.table import Cell, Table
 
@@ -32,6 +33,7 @@ class Draft:
 
 
 def draft_dataset(table: Table, warnings: Sequence[Notice], how_read: JsonObject | None = None) -> Draft:
+    check_text_size(table)
     packed = pack_table(table)
     sha256 = packed.sha256()
     warnings = list(dict.fromkeys([*labels_of(sha256), *warnings]))

@@ -5,22 +5,25 @@ from collections.abc import Mapping, Sequence
 from app.services.datasets import Draft, draft_dataset
 from app.services.offload import HEAVY_BYTES
 from app.services.packing import PackedTable
+from app.tables.arrow import is_arrow
 from app.tables.combining import AppendOptions, JoinOptions, append_tables, join_tables
 from app.tables.options import Reading, ReadingOptions
 from app.tables.reading import read_file
 from app.tables.rows import read_rows
-from models.core.errors import Notice
-
-_WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
+from app.tables.workbook import is_workbook
+from models.core.errors import InputError, Notice
 
 
 def is_heavy_file(content: bytes) -> bool:
-    """A small workbook can unpack to a large one."""
-    return len(content) > HEAVY_BYTES or content.startswith(_WORKBOOK_STARTS)
+    """A small workbook or Parquet file can unpack to a large one."""
+    return len(content) > HEAVY_BYTES or is_workbook(content) or is_arrow(content)
 
 
 def draft_from_file(content: bytes, options: ReadingOptions) -> Draft:
-    return _draft(read_file(content, options))
+    reading = read_file(content, options)
+    if [column.type for column in reading.table.columns] == ["text"] and not options.text_columns:
+        raise InputError("no_figures", "The file holds no figures, only lines of text. Is `delimiter` right?")
+    return _draft(reading)
 
 
 def draft_from_rows(rows: Sequence[Mapping[str, object]], options: ReadingOptions) -> Draft:

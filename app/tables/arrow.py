@@ -164,6 +164,9 @@ def _check_types(schema: Any) -> None:
     numbers = (types.is_floating, types.is_integer, types.is_decimal, types.is_boolean)
     for field in schema:
         kind = field.type.value_type if types.is_dictionary(field.type) else field.type
+        if (field.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period" or "pandas.period" in str(kind):
+            message = f"The column {field.name!r:.80} holds pandas periods. Save them as dates, with `to_timestamp`."
+            raise InputError("bad_cell", message, columns=[field.name])
         if not any(test(kind) for test in (*numbers, *texts, types.is_date, types.is_timestamp, types.is_null)):
             message = f"The column {field.name!r:.80} is {kind!s:.80}. A column holds numbers, dates or text."
             raise InputError("bad_cell", message, columns=[field.name])

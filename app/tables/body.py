@@ -58,7 +58,8 @@ def find_body(grid: Grid, layout: Layout) -> Body:
     body, values = Body(), sorted(layout.shape.values)
     filled = [index for index, row in enumerate(grid) if row.count("") < len(row)]
     body.skipped = {index: "title" for index in filled if index < layout.header.start}
-    filled = [index for index in filled if index >= layout.header.stop]
+    body.skipped |= {index: "header" for index in filled if index in layout.facts}
+    filled = [index for index in filled if index >= max(layout.header.stop, layout.facts.stop)]
     end = _footer_start(grid, filled, layout)
     body.skipped |= {index: "note" for index in filled[end:] if Line(index, grid[index]).kinds}
     probes = sorted({*values[:1], *values[-1:], *layout.shape.periods}) if not layout.periods_across else values[-1:]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.tables.cells import is_missing, is_missing_sign
+from app.tables.labels import are_long_ids, are_numbered_labels
 from app.tables.limits import MAX_CELL_CHARACTERS, too_large
 from app.tables.numbers import Figure, PlainNumbers, number_column, parse_figure, plain_numbers
 from app.tables.options import Mark, ReadingOptions
@@ -95,6 +96,11 @@ def type_columns(raws: list[RawColumn], rows: Sequence[int], options: ReadingOpt
                 each, options.decimal or each.mark or shared or _assume_mark(each, rows, delimiter), rows, typed
             )
         typed.columns.append(each)
+    for at, (raw, column) in enumerate(zip(raws, typed.columns, strict=True)):
+        if not raw.numeric and (
+            are_long_ids(raw.cells, column) or are_numbered_labels(raw.cells, column, typed.columns)
+        ):
+            typed.columns[at] = _text(raw)
     if typed.intervals and not any(_tells_apart(each, typed.intervals) for each in typed.columns):
         typed.columns.append(Column("interval", "text", typed.intervals))
     return typed

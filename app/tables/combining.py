@@ -8,7 +8,7 @@ from typing import Literal, cast
 from pydantic import Field
 
 from app.tables.limits import MAX_COLUMNS, check_size
-from app.tables.numbers import number_column
+from app.tables.numbers import number_column, shared_percent
 from app.tables.text import tidy
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Frozen, Name
@@ -154,11 +154,13 @@ def _stack(parts: list[Column], *, labels: bool = False) -> Column:
     name, cells = parts[0].name, list[Cell](chain.from_iterable(part.values for part in parts))
     types = [part.type for part in parts if any(cell is not None for cell in part.values)]
     if set(types) <= {"integer", "number"}:
-        return number_column(name, cast(list[float | None], cells))
+        numbers = number_column(name, cast(list[float | None], cells))
+        return replace(numbers, percent=shared_percent(parts), spelling=parts[0].spelling)
     if set(types) == {"date"}:
-        return Column(name, "date", cells)
+        return Column(name, "date", cells, spelling=parts[0].spelling)
     if "date" in types or (types[0] != "text" and not labels):
         raise InputError(
             "column_types_differ", f"{name!r} is of several types: {listing(dict.fromkeys(types))}.", columns=[name]
         )
-    return Column(name, "text", [None if cell is None else tidy(cell) for cell in cells])
+    texts = {cell: tidy(cell) for cell in set(cells) if cell is not None}
+    return Column(name, "text", [None if cell is None else texts[cell] for cell in cells])

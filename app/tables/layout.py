@@ -1,9 +1,10 @@
 """Finding the header and the first row of data among a file's titles, and naming the columns."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from app.tables.cells import PERIODS, VALUES, Kind, kind_of
 from app.tables.limits import MAX_SPARE_ROWS, check_size
@@ -11,9 +12,15 @@ from app.tables.options import ReadingOptions
 from app.tables.text import Grid, Raw, bare, tidy
 from models.core.errors import InputError
 from models.data.dates import parse_year
+from models.data.time_column import is_time_name
 
 _SAMPLE_ROWS = 60  # with figures in them
 _FEWEST_SURE_PERIODS = 3
+_FACT = re.compile(r"\b(units?|series|frequency|type|source|description|release|cdid|notes|einheit)\b", re.IGNORECASE)
+_UNIT = re.compile(
+    r"%|= ?100|^(in |per |\(|1[ ,.]?000|number|anzahl|mi[lo]|thousand|tsd|index|EUR|USD|GBP|km)", re.IGNORECASE
+)
+_SHORTEST_SENTENCE = 4  # words
 
 
 @dataclass(frozen=True)
@@ -69,14 +76,20 @@ class Layout:
     names: list[str]
     shape: Shape
     periods_across: bool
+    facts: range = range(0)
+    """The rows under the header that describe each series."""
 
 
 def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
-    lines = _sample(grid, 0 if options.header_row is None else max(0, options.header_row - 1))
+    lines = sample_lines(grid, 0 if options.header_row is None else max(0, options.header_row - 1))
     if not lines:
         raise InputError(
             "empty_table", "The file has no rows" + (" from `header_row` on." if options.header_row else ".")
         )
+    if options.header_row is None and _is_prose(lines):
+        raise InputError("no_figures", "The file holds no table of figures: it reads like a letter or a note.")
+    if options.header_rows == 1 and (sheet := _find_fact_sheet(lines, options.header_row)):
+        return sheet
     shape = Shape.of(_figured(lines[bool(options.header_row) :]))
     if options.header_row is None:
         line = _find_header(lines, shape)
@@ -95,7 +108,7 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
     return Layout(header, names, Shape.of(_figured(below)), across and len(Line(0, list(names)).where(*PERIODS)) > 1)
 
 
-def _sample(grid: Grid, start: int) -> list[Line]:
+def sample_lines(grid: Grid, start: int) -> list[Line]:
     lines, figured = [], 0
     filled = ((index, row) for index, row in enumerate(islice(grid, start, None), start) if row.count("") < len(row))
     for index, row in islice(filled, MAX_SPARE_ROWS):
@@ -133,16 +146,20 @@ def _names_periods(line: Line, below: list[Line]) -> bool:
 
 
 def _heads(names: Line, line: Line) -> bool:
-    """Whether `names` has a name of its own for each of the line's cells, bar a label in the margin."""
-    columns = [column for column in line.kinds if column in names.kinds or column > min(line.kinds)]
+    """Whether `names` has a name of its own for each of the line's cells, bar the labels in the margin."""
+    margin = takewhile(lambda column: column < min(names.kinds) and line.kinds[column] != Kind.NUMBER, line.kinds)
+    unnamed = {min(line.kinds), *margin}
+    columns = [column for column in line.kinds if column in names.kinds or column not in unnamed]
     found = {tidy(names.cells[column]).casefold() for column in columns if column in names.kinds}
     return len(found) == len(columns) > 0
 
 
 def _is_units(line: Line, above: Line, below: list[Line]) -> bool:
-    """A row under a whole header that could not replace it, as its cells repeat or are fewer."""
+    """A row under a whole header that could not replace it, as its cells are units, repeat or are fewer."""
     is_whole = line.index == above.index + 1 and bool(below) and _heads(above, below[0])
-    return is_whole and (len(line.kinds) < len(above.kinds) or not _heads(line, below[0]))
+    names_units = line.kinds.keys() == above.kinds.keys() and 0 not in line.kinds
+    names_units = names_units and all(_UNIT.search(tidy(line.cells[column])) for column in line.kinds)
+    return is_whole and (names_units or len(line.kinds) < len(above.kinds) or not _heads(line, below[0]))
 
 
 def _find_header(lines: list[Line], shape: Shape) -> Line:
@@ -177,17 +194,41 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
             "no_header",
             "No row of column names stands above the data. Add one, or set `header_row` (0 if there is none).",
         )
-    if _ends_fact_sheet(lines[: found + 1], shape):
-        return lines[0]
     _refuse_several_rows(lines, found, shape)
     return lines[found]
 
 
-def _ends_fact_sheet(lines: list[Line], shape: Shape) -> bool:
-    """Series' titles come first, and lines of facts about each follow, down to `Next release, 18 October 2023`."""
-    unbroken = lines[-1].index - lines[0].index == len(lines) - 1 >= 3
-    titled = all(lines[0].kinds.get(column) == Kind.TEXT for column in shape.values)
-    return unbroken and titled and 0 in shape.periods and bool(lines[-1].where(Kind.DATE))
+def _is_prose(lines: list[Line]) -> bool:
+    """Sentences, with at most a date or a house number among them. A table of labels alone has even rows."""
+    figured = [line for line in lines if line.where(*VALUES)]
+    in_a_table = any(
+        len(above.cells) == len(line.cells) > 1 and len(above.kinds) > 1 and line.where(*VALUES)
+        for above, line in pairwise(lines)
+    )
+    if in_a_table or 2 * len(figured) >= len(lines):
+        return False
+    texts = [tidy(",".join(map(str, line.cells))) for line in lines]
+    is_even = len({len(line.cells) for line in lines}) == 1 < len(lines[0].kinds)
+    if is_even and 2 * sum(text.endswith((".", "!", "?", ",")) for text in texts) < len(texts):
+        return False
+    return any(len(text.split()) >= _SHORTEST_SENTENCE for text in texts)
+
+
+def _find_fact_sheet(lines: list[Line], header_row: int | None) -> Layout | None:
+    """Time series as the ABS and the ONS publish them: their titles, lines of facts about each, and then the times."""
+    start = next((at for at, line in enumerate(lines) if line.kinds.get(0) in PERIODS and len(line.kinds) > 1), 0)
+    data = Shape.of(_figured(lines[start:]))
+    series = data.values - {0}
+    for at, titles in enumerate(lines[: 1 if header_row else start]):
+        names = {tidy(titles.cells[column]) for column in series if titles.kinds.get(column) == Kind.TEXT}
+        margins = [tidy(line.cells[0]) for line in lines[at + 1 : start]]
+        is_titled = series and len(names) == len(series) and tidy(titles.cells[0]).casefold() != "source"
+        if is_titled and all(margins) and sum(bool(_FACT.search(margin)) for margin in margins) > 1:
+            if not _FACT.search(margins[-1]) and (is_time_name(margins[-1]) or _heads(lines[start - 1], lines[start])):
+                return None  # an export's details, above an ordinary header
+            header = range(titles.index, titles.index + 1)
+            return Layout(header, _join_names([titles.cells]), data, False, range(header.stop, lines[start].index))
+    return None
 
 
 def _could_be_names(line: Line, following: list[Line]) -> bool:
@@ -232,4 +273,4 @@ def _join_names(rows: Grid) -> list[str]:
     for column in range(2, width) if len(parts) > 1 else ():
         if not parts[0][column] and any(row[column] for row in parts):
             parts[0][column] = parts[0][column - 1]
-    return [" ".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
+    return [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*parts, strict=True)]

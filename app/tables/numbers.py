@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from app.tables.options import Mark
 from app.tables.text import Raw
-from models.core.table import Column
+from models.core.table import Column, Percent
 from models.data.dates import NOTE
 
 _LARGEST_INTEGER = 2**63 - 1
@@ -88,6 +88,12 @@ def number_column(name: str, values: Sequence[int | float | None]) -> Column:
     ):
         return Column(name, "integer", [None if value is None else int(value) for value in values])
     return Column(name, "number", [None if value is None else float(value) for value in values])
+
+
+def shared_percent(parts: Sequence[Column]) -> Percent | None:
+    """The mark of a column that is made of these."""
+    marks = {part.percent for part in parts if part.values.count(None) < len(part.values)}
+    return marks.pop() if len(marks) == 1 else None
 
 
 _NOT_PLAIN = str.maketrans("", "", "0123456789.,eE+-\n")

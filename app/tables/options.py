@@ -12,6 +12,9 @@ from models.core.schema import Frozen, Name
 from models.core.table import Table
 
 Mark = Literal[".", ","]
+Reshaping = Literal[
+    "sections", "labels_filled_down", "keys_split", "periods_to_rows", "tables_separated", "columns_from"
+]
 _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape"}
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -21,6 +24,8 @@ class ReadingOptions(Frozen):
 
     sheet: Name | None = None
     """A workbook's sheet, by name or by position from 1."""
+    table: Annotated[int, Field(ge=1, le=MAX_COLUMNS)] | None = None
+    """One of several tables that stand side by side, counted from the left."""
     header_row: Annotated[int, Field(ge=0, le=MAX_ROWS)] | None = None
     """The row of column names, counted from 1 as a spreadsheet shows it; 0 if there is none."""
     header_rows: int = Field(1, ge=1, le=20)
@@ -83,7 +88,7 @@ class SkippedRows(Frozen):
 class HowRead(Frozen):
     """How a file was read. Rows are counted from 1, as a spreadsheet shows them."""
 
-    format: Literal["text", "workbook", "json"]
+    format: Literal["text", "workbook", "json", "parquet", "arrow"]
     sheet: str | None = None
     sheets: list[str] = Field(default=[])
     """All of a workbook's visible sheets."""
@@ -98,9 +103,7 @@ class HowRead(Frozen):
     """Rows that hold something and are neither header nor data."""
     skipped_rows: list[SkippedRows] = Field(default=[])
     """The first 50 runs of them."""
-    reshaping: list[Literal["sections", "labels_filled_down", "keys_split", "periods_to_rows", "columns_from"]] = Field(
-        default=[]
-    )
+    reshaping: list[Reshaping] = Field(default=[])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From the shapes in which agencies publish to one row for each observation."""
 
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, chain
 from typing import cast
@@ -8,13 +9,15 @@ from typing import cast
 from app.tables.column_types import RawColumn
 from app.tables.limits import check_size
 from app.tables.names import distinct_names
-from app.tables.numbers import number_column
+from app.tables.numbers import number_column, shared_percent
 from app.tables.text import tidy
 from models.core.errors import InputError, Notice, listing
 from models.core.table import Cell, Column, Table, name_key
 from models.data.time_column import find_time
+from models.data.time_parts import TimeParts, part_held, part_number
 
 _VALUE_NAMES = ("value", "obs_value")
+_FEWEST_MONTHS = 3
 
 
 def split_keys(raws: list[RawColumn]) -> list[RawColumn] | None:
@@ -43,9 +46,10 @@ def fill_labels_down(columns: list[Column]) -> list[Column] | None:
     filled = list(columns)
     for at, column in enumerate(columns[:-1]):
         cells, following = column.values, columns[at + 1]
-        if column.type != "text" and (following.type != "text" or find_time(Table((column,))) is None):
+        is_label = following.type == "text" or part_held(following) is not None
+        if column.type != "text" and (not is_label or find_time(Table((column,))) is None):
             break
-        is_key = following.type == "text" or find_time(Table((following,))) is not None
+        is_key = is_label or find_time(Table((following,))) is not None
         if (
             cells[0] is not None
             and 2 * cells.count(None) >= len(cells)
@@ -68,6 +72,41 @@ def periods_to_rows(
         )
     order = sorted(range(len(values)), key=lambda at: str(periods.values[at]))  # oldest first
     periods, values = replace(periods, values=[periods.values[at] for at in order]), [values[at] for at in order]
+    return _stack_columns(labels, periods, values, warnings)
+
+
+def months_to_rows(columns: list[Column], warnings: list[Notice]) -> list[Column] | None:
+    """Months or quarters across the top, with the year down the side."""
+    for part in ("month", "quarter"):
+        across = [
+            each for each in columns if each.is_numeric and not each.name.isdigit() and part_number(each.name, part)
+        ]
+        if len(across) >= _FEWEST_MONTHS:
+            break
+    else:
+        return None
+    first = next(at for at, each in enumerate(columns) if each is across[0])
+    rest = [each for each in columns[first:] if not any(each is other for other in across)]
+    labels = [*columns[:first], *(each for each in rest if each.type == "text")]
+    year = find_time(Table(tuple(labels)))
+    is_numbered_on = any(each.name[1:].isdigit() and each.name[0] == across[0].name[0] for each in rest)  # Q5
+    if year is None or year.type == "date" or is_numbered_on:
+        return None
+    if totals := [each.name for each in rest if each.type != "text"]:
+        warnings.append(Notice("columns_left_out", f"Left out, as they stand among the periods: {listing(totals)}."))
+    stacked = _stack_columns(labels, Column(part, "text", [each.name for each in across]), across, warnings)
+    *labels, months, value = stacked
+    year = find_time(Table(tuple(labels))) or year
+    with suppress(InputError):  # a fiscal year of doubtful name keeps its two columns, and training says why
+        if (parts := TimeParts.find(year, [months])) and None not in (
+            dates := parts.join([year.values, months.values])
+        ):
+            kept = [each for each in labels if each is not year and name_key(each.name) != "date"]
+            return [*kept, Column("date", "date", dates), value]
+    return stacked
+
+
+def _stack_columns(labels: list[Column], periods: Column, values: list[Column], warnings: list[Notice]) -> list[Column]:
     count, rows = len(values), len(values[0].values)
     check_size(rows * count, len(labels) + 2, "With its periods as rows, the table")
     reserved = (periods.name, "value")
@@ -75,11 +114,11 @@ def periods_to_rows(
     stacked = cast(list[float | None], list(chain.from_iterable(zip(*(each.values for each in values), strict=True))))
     return [
         *(
-            Column(name, each.type, [cell for cell in each.values for _ in range(count)])
+            replace(each, name=name, values=[cell for cell in each.values for _ in range(count)])
             for name, each in zip(names, labels, strict=True)
         ),
         replace(periods, values=periods.values * rows),
-        number_column("value", stacked),
+        replace(number_column("value", stacked), percent=shared_percent(values)),
     ]
 
 

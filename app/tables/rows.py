@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 from app.tables.column_types import RawColumn, type_columns
 from app.tables.limits import check_size
@@ -20,25 +21,36 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def read_rows(rows: Sequence[Mapping[str, object]], options: ReadingOptions = DEFAULT_OPTIONS) -> Reading:
-    refuse_options(options, "JSON rows", "sheet", "header_row", "encoding", "delimiter")
+    refuse_options(options, "JSON rows", "sheet", "table", "header_row", "encoding", "delimiter")
     spellings: dict[str, list[str]] = {}
     for name in dict.fromkeys(chain.from_iterable(rows)):
-        if _UNSTORABLE.search(name) or not tidy(name):
-            raise InputError("bad_column_name", f"{name!a:.60} cannot name a column.")
-        spellings.setdefault(name_key(tidy(name)), []).append(name)
+        spellings.setdefault(name_key(check_name(name)), []).append(name)
     if not spellings:
         raise InputError("empty_table", "The rows hold no columns.")
     check_size(len(rows), len(spellings))
+    return read_columns(
+        [RawColumn(tidy(spelt[0]), _cells(rows, spelt)) for spelt in spellings.values()], options, "json"
+    )
 
+
+def check_name(name: str) -> str:
+    if _UNSTORABLE.search(name) or not tidy(name):
+        raise InputError("bad_column_name", f"{name!a:.60} cannot name a column.")
+    return tidy(name)
+
+
+def read_columns(
+    raws: list[RawColumn], options: ReadingOptions, format: Literal["json", "parquet", "arrow"]
+) -> Reading:
     warnings: list[Notice] = []
-    names = distinct_names([tidy(spelt[0]) for spelt in spellings.values()], warnings)
-    raws = [RawColumn(name, _cells(rows, spelt)) for name, spelt in zip(names, spellings.values(), strict=True)]
-    typed = type_columns(raws, range(1, len(rows) + 1), options, None)
+    names = distinct_names([raw.name for raw in raws], warnings)
+    raws = [replace(raw, name=name) for raw, name in zip(raws, names, strict=True)]
+    typed = type_columns(raws, range(1, len(raws[0].cells) + 1), options, None)
     table = Table(tuple(typed.columns))
     if options.columns_from:
         table = columns_from(table, options.columns_from, warnings)
     how = HowRead(
-        format="json",
+        format=format,
         decimal=typed.decimal,
         day_first=typed.day_first,
         reshaping=["columns_from"] if options.columns_from else [],
@@ -54,7 +66,13 @@ def _cells(rows: Sequence[Mapping[str, object]], spellings: list[str]) -> list[R
             message = f"Row {number} gives {name!r} twice, in two spellings."
             raise InputError("column_repeated", message, rows=[number], columns=[name])
         cells[number - 1] = given[0] if given else None
+    return raw_cells(cells, name)
+
+
+def raw_cells(cells: list[Any], name: str) -> list[Raw]:
     if set(map(type, cells)) == {float} and math.hypot(*cells) <= LARGEST:
+        return cells
+    if set(map(type, cells)) == {str} and not any(map(_UNSTORABLE.search, set(cells))):
         return cells
     return [_raw(cell, number, name) for number, cell in enumerate(cells, 1)]
 

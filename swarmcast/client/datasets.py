@@ -10,7 +10,7 @@ from swarmcast.client.files import File, name_of, read_file
 from swarmcast.client.reply import Cell
 from swarmcast.client.results import Dataset, ExampleDataset
 from swarmcast.client.schemas import DryRun, ExampleView
-from swarmcast.client.tables import Table, to_rows
+from swarmcast.client.tables import Table, arrow_stream, is_arrow, to_rows
 
 DatasetRef = Dataset | str
 """A dataset, its id, or a name, which means the newest of that name."""
@@ -25,7 +25,7 @@ class Datasets:
         self._connection = connection
 
     def upload(self, data: File | Table, *, name: str | None = None, reuse: bool = True, **reading: Any) -> Dataset:
-        """Store a file, rows or a DataFrame. `reading` takes the reader's options, such as `sheet`.
+        """Store a file, rows, a DataFrame or an Arrow table. `reading` takes options such as `sheet`.
 
         A file's name is the default name. `reuse` gives back the name's newest dataset if that holds the same table.
         """
@@ -69,6 +69,10 @@ class Datasets:
         # By id, or a new upload under the same name would supply the later pages.
         return self._connection.pages(f"{_path(self.get(dataset))}/rows", page_size=10_000)
 
+    def download(self, dataset: DatasetRef, format: str = "parquet") -> bytes:
+        """The whole table as `parquet`, `feather`, `arrow` (a stream) or `csv`."""
+        return self._connection.send("GET", f"{_path(dataset)}/rows", repeatable=True, query={"format": format})
+
     def profile(self, dataset: DatasetRef, *, time: str | None = None, group: str | None = None) -> dict[str, Any]:
         """Ranges, gaps, likely breaks and correlations."""
         return dict(self._connection.get(f"{_path(dataset)}/profile", time=time, group=group))
@@ -92,6 +96,8 @@ class Datasets:
         body: bytes | dict[str, Any]
         if isinstance(data, str | os.PathLike | bytes):
             body, name = read_file(data), name_of(data) if name is None else name
+        elif is_arrow(data):
+            body = arrow_stream(data)
         else:
             body = {"rows": to_rows(data)}
         reuse = reuse and name is not None

@@ -12,7 +12,7 @@ from swarmcast.client.encoding import given, plain
 from swarmcast.client.errors import ServiceError
 from swarmcast.client.files import File, read_file
 from swarmcast.client.results import Predictions
-from swarmcast.client.tables import Columns, Row, Table, is_arrow, shape
+from swarmcast.client.tables import Columns, Row, Table, arrow_stream, is_arrow, shape
 
 # Well inside the service's limits on a request's rows and bytes.
 BATCH_ROWS = 50_000
@@ -45,12 +45,9 @@ def predict_arrow(connection: Connection, data: Any, **settings: Any) -> Any:
     table = pa.table(data if is_arrow(data) else shape(data))
     replies = []
     for part in _batches(table.num_rows, table.num_columns):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as writer:
-            writer.write_table(table[part])
         with _counting_rows_from(part.start):
             replies.append(
-                pa.ipc.open_stream(send(connection, bytes(sink.getvalue()), {}, "arrow", **settings)).read_all()
+                pa.ipc.open_stream(send(connection, arrow_stream(table[part]), {}, "arrow", **settings)).read_all()
             )
         settings["model"] = _about(replies[0])["model_id"]
     abouts = list(map(_about, replies))

@@ -25,8 +25,8 @@ class ExampleView(Reply):
 class Heading(Reply):
     name: str
     type: str
-    percent: str | None
-    spelling: str | None
+    percent: str | None = None
+    spelling: str | None = None
 
 
 class SkippedRows(Reply):

@@ -41,6 +41,14 @@ def is_arrow(table: object) -> bool:
     return hasattr(table, "__arrow_c_stream__") and not hasattr(table, "iloc")
 
 
+def arrow_stream(data: Any) -> bytes:
+    pa = import_module("pyarrow")
+    table, sink = pa.table(data), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
 def to_rows(table: Table) -> list[Row]:
     shaped = shape(table, keep_labels=True)
     if isinstance(shaped, list):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import Backend, BackendDep
-from app.api.bodies import check_depth, parse_json, validate
+from app.api.bodies import check_depth, parse_exact_json, validate
 from app.api.files import FILE_CONTENT, read_options, receive_table
 from app.api.replies import location
 from app.api.schemas.datasets import (
@@ -40,10 +40,10 @@ _UPLOAD_BODY = {
 async def upload_dataset(
     request: Request, response: Response, query: Annotated[UploadQuery, Query()], backend: BackendDep
 ) -> Any:
-    """Read a table from JSON rows, or from a CSV, TSV, xlsx, xls or ods file, and say how it was read."""
+    """Read a table from JSON rows, or from a CSV, TSV, workbook, Parquet or Arrow file, and say how it was read."""
     sent = await receive_table(request)
     content, name = sent.content, sent.file_name
-    if sent.form_fields:
+    if sent.form_fields or sent.charset:
         query = read_options(UploadQuery, request, sent)
     if sent.is_json:
         name, draft = await backend.offloader.run(_draft_from_json, content, query, heavy=len(content) > HEAVY_BYTES)
@@ -82,7 +82,7 @@ async def store_draft(
 
 
 def _draft_from_json(body: bytes, query: UploadQuery) -> tuple[str | None, Draft]:
-    document = parse_json(body)
+    document = parse_exact_json(body)
     check_depth(document)
     upload = validate(RowsUpload, document)
     return upload.name, draft_from_rows(upload.rows, query)

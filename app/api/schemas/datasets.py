@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field, InstanceOf, WithJsonSchema
 
@@ -48,6 +48,8 @@ class AppendRequest(AppendOptions):
 class RowsQuery(Frozen):
     limit: int = Field(100, ge=1, le=10_000)
     cursor: str = Field("0", pattern=r"^[0-9]{1,9}$")
+    format: Literal["json", "csv", "parquet", "feather", "arrow"] | None = None
+    """Any but `json` gives the whole table as a file; `arrow` is Arrow's stream. Left out, `Accept` decides."""
 
 
 class RowsPage(Page[dict[str, Cell]]):
