@@ -105,7 +105,8 @@ class Runner:
         if claim.step in (Step.TRAIN, Step.SPLIT):
             log.info("job started", attempt=claim.attempt, pid=os.getpid())
         else:
-            log.debug("task started", step=claim.step, position=claim.position, attempt=claim.attempt, pid=os.getpid())
+            write = log.debug if claim.attempt == 1 else log.info
+            write("task started", step=claim.step, position=claim.position, attempt=claim.attempt, pid=os.getpid())
         try:
             self._compute_and_record(attempt, steps)
         except ClaimLostError:

@@ -1,7 +1,13 @@
 """kill -9 and SIGSTOP, during jobs. A job that is named once must end with exactly one version."""
 
-import psutil
+import time
+from contextlib import contextmanager
 
+import psutil
+from sqlalchemy import select
+
+from app.db.tables import UNFINISHED, Status, Step, Task, Worker
+from app.services.queue.lifecycle import lock_job
 from tests.support.jobs import (
     ENDLESS,
     QUICK,
@@ -20,19 +26,27 @@ from tests.support.processes import is_running
 from tests.support.waiting import wait_until
 
 
-def worker_of(command, job_id, *, attempt=1):
-    def started():
-        events = command.events("job started")
-        return [event for event in events if (event["job_id"], event["attempt"]) == (job_id, attempt)]
-
-    return psutil.Process(wait_until(started, f"attempt {attempt} to start")[0]["pid"])
+@contextmanager
+def caught_at_work(backend, job_id, *, attempt=1):
+    """The process that holds one of the job's parts. It can write nothing to the job until the block ends."""
+    holder = select(Worker.pid).join(Task, Task.worker_id == Worker.id)
+    holder = holder.where(Task.job_id == job_id, Task.step == Step.PART, Task.status == Status.RUNNING)
+    while True:
+        with backend.database.write() as session:
+            assert lock_job(session, job_id).status in UNFINISHED
+            pid = session.scalar(holder.where(Task.attempt == attempt))
+            if pid and psutil.pid_exists(pid):
+                yield psutil.Process(pid)
+                return
+        time.sleep(0.03)
 
 
 def test_a_killed_worker_is_replaced_and_its_job_gives_the_same_model(backend):
     service = backend.serve(lease_seconds=3600)  # the replacement must not need the lease to run out
     upload(service)
     job_id = submit(service, SLOW, name="interrupted")
-    worker_of(service, job_id).kill()
+    with caught_at_work(backend, job_id) as worker:
+        worker.kill()
     assert finish(service, job_id)["attempt"] == 2
     assert versions(service, "interrupted") == [1]
     assert predict(service, "interrupted") == predict(service, train(service, SLOW))
@@ -41,13 +55,14 @@ def test_a_killed_worker_is_replaced_and_its_job_gives_the_same_model(backend):
 def test_a_job_that_kills_every_worker_fails_after_three_attempts(backend):
     service = backend.serve()
     upload(service)
-    poison, innocent = submit(service, ENDLESS), submit(service, QUICK)
+    poison = submit(service, ENDLESS)
     for attempt in (1, 2, 3):
-        worker_of(service, poison, attempt=attempt).kill()
+        with caught_at_work(backend, poison, attempt=attempt) as worker:
+            worker.kill()
     job = wait_for_job(service, poison, "failed")
     assert (job["attempt"], job["error"]["code"]) == (3, "worker_lost")
     assert "3 attempts" in job["error"]["message"]
-    assert finish(service, innocent)["attempt"] == 1
+    assert finish(service, submit(service, QUICK))["attempt"] == 1
 
 
 def test_jobs_carry_on_without_the_api(backend):
@@ -64,7 +79,11 @@ def test_the_whole_service_is_killed_and_started_again(backend):
     service = backend.serve(lease_seconds=2)
     upload(service)
     before = predict(service, train(service, name="old"))
-    running, waiting = start(service, SLOW, name="running"), submit(service, QUICK, name="waiting")
+    running = submit(service, SLOW, name="running")
+    with caught_at_work(backend, running):
+        service.kill()
+    service = backend.serve(workers=0)
+    waiting = submit(service, QUICK, name="waiting")
     service.kill()
 
     service = backend.serve()
@@ -77,9 +96,7 @@ def test_a_worker_frozen_past_its_lease_cannot_write_when_it_thaws(backend):
     service = backend.serve(workers=2, lease_seconds=2)
     upload(service)
     job_id = submit(service, SLOW, name="frozen")
-    frozen = worker_of(service, job_id)
-    with backend.database.write() as session:  # frozen with SQLite's write lock, it would hold up everyone
-        session.connection()
+    with caught_at_work(backend, job_id) as frozen:  # so not with SQLite's write lock, which would hold up everyone
         frozen.suspend()
     job = finish(service, job_id)
     assert job["attempt"] >= 2

@@ -71,4 +71,5 @@ def predict(service, model):
 
 
 def versions(service, name):
-    return [model["version"] for model in service.http.get("/models", params={"name": name}).json()["items"]]
+    models = service.http.get("/models", params={"name": name}).json()["items"]
+    return sorted((model["version"] for model in models), reverse=True)
