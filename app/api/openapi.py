@@ -21,8 +21,8 @@ Turns a transport agency's short table into a forecast that it can defend.
 
 The examples on this page run from top to bottom, and change only what they made, under names that start with
 `docs-example`. For the short way, execute **POST /examples/{example}**, **POST /jobs** and **POST /predict**.
-**POST /datasets** opens with its file chooser: switch it to `application/json` for the table that the join and the
-append use. If the service has keys, press **Authorize** first.
+**POST /datasets** opens with its file chooser: switch it to `application/json` for the made-up table that later
+examples use. If the service has keys, press **Authorize** first.
 """
 _SECTIONS = {
     "Examples": "Tables to start with.",

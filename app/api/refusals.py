@@ -33,6 +33,8 @@ _OWN: dict[str, dict[int, str]] = {
         "too_many_rows"
     },
     "forecast_scenarios": _MODEL | {422: _FORECASTING},
+    "plan_a_fare": _MODEL | {422: "needs_time until_in_history unknown_driver not_a_fare no_riders bad_plan"},
+    **{name: _DATASET | {422: "no_later_rows targets_differ"} for name in ("track_model", "chart_tracking")},
     "adjust_a_fare": _MODEL | {422: "index_mismatch granted_above_allowed granted_below_floor fare_not_positive"},
     "ready": {503: "not_ready"},
 }  # fmt: skip

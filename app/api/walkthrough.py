@@ -21,7 +21,7 @@ PARAMETERS: dict[str, dict[str, Any]] = {
     "load_example": {"example": "china-cars"},
     **{name: {"dataset": "china-cars"} for name in ("get_dataset", "list_rows", "profile_dataset")},
     "chart_dataset": {"dataset": "china-cars", "target": "cars", "time": "year"},
-    "track_model": {"model": _MODEL, "dataset": _LATER},
+    **{name: {"model": _MODEL, "dataset": _LATER} for name in ("track_model", "chart_tracking")},
     "submit_job": _WAIT,
     "get_job": {"job": _MODEL} | _WAIT,
     **{name: {"job": _MODEL} for name in ("get_job_result", "get_job_report", "cancel_job", "delete_job")},

@@ -1,25 +1,39 @@
-"""Charts as pieces of HTML that stretch to any width. They are drawn in a helper process, which has matplotlib."""
+"""Charts that belong to no report, as pieces of HTML. They are drawn in a helper process, which has matplotlib."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
+from pydantic import Field
 
 from app.api.backend import BackendDep
 from app.api.replies import html_reply
-from app.api.schemas.common import ReferencePath
-from app.api.schemas.datasets import ProfileQuery
+from app.api.schemas.common import ModelPath, ReferencePath
+from app.api.schemas.decisions import TrackingQuery
 from app.api.strict_route import StrictRoute
-from app.services import datasets
+from app.services.datasets import load_packed
 from app.services.packing import PackedTable
-from models.core.schema import Name
+from app.services.predictors import Served
+from models.core.schema import Frozen, Name
+from models.serving.tracking import track
+from models.spec import Spec
 
 router = APIRouter(prefix="/charts", tags=["Charts"], route_class=StrictRoute, default_response_class=HTMLResponse)
 
 
-class ColumnQuery(ProfileQuery):
+class ColumnQuery(Frozen):
     target: Name
-    """The column to draw. Without `time`, it is drawn row by row."""
+    time: list[Name] = Field(default=[], max_length=3)
+    """A column, or repeated for a year and its month. Left out, it is found."""
+    group: Name | None = None
+    by_row: bool = False
+    """Draw the rows in their order, as for a table without time."""
+
+    def spec(self) -> Spec:
+        time = {"time": self.time} if self.time else {}
+        return Spec.model_validate(
+            {"target": self.target, "group": self.group} | ({"time": None} if self.by_row else time)
+        )
 
 
 @router.get("/datasets/{dataset}")
@@ -27,11 +41,26 @@ async def chart_dataset(
     dataset: ReferencePath, query: Annotated[ColumnQuery, Query()], backend: BackendDep
 ) -> Response:
     """One column over time, with its gaps and sudden jumps."""
-    _, table = await backend.store.read(datasets.load_packed, dataset)
+    _, table = await backend.store.read(load_packed, dataset)
     return html_reply(await backend.offloader.run(_column, table, query, heavy=True))
+
+
+@router.get("/models/{model}/tracking")
+async def chart_tracking(model: ModelPath, query: Annotated[TrackingQuery, Query()], backend: BackendDep) -> Response:
+    """The rows of /models/{model}/tracking: the forecast beside what happened."""
+    models = [await backend.predictors.get(reference) for reference in (model, *query.against)]
+    _, table = await backend.store.read(load_packed, query.dataset)
+    return html_reply(await backend.offloader.run(_tracking, models, table, query.level, heavy=True))
 
 
 def _column(table: PackedTable, query: ColumnQuery) -> str:
     from app.reports.figures import column_figures
 
-    return column_figures(table.unpack(), query.target, query.time, query.group)
+    return column_figures(table.unpack(), query.spec())
+
+
+def _tracking(models: list[Served], table: PackedTable, level: float) -> str:
+    from app.reports.figures import tracking_figures
+
+    predictors = [served.predictor for served in models]
+    return tracking_figures(predictors[0].model, track(predictors, table.unpack(), level)[0])

@@ -4,7 +4,7 @@ import calendar
 import math
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -64,11 +64,11 @@ def amount_axis(axis: Axis, *, ticks: int = 5, logs: bool = False, percent: bool
 
 def positions(times: Sequence[Cell]) -> Floats:
     """Years and round numbers as they are, and the starts of dates and periods as years with a fraction."""
-    return floats([_year_of(time) if isinstance(time, str) else time for time in times])
+    return floats([_year_of(time) if isinstance(time, str) else time for time in map(_week_as_date, times)])
 
 
 def time_axis(axes: Axes, times: Sequence[Cell], width: float) -> None:
-    dates = sorted({time for time in times if isinstance(time, str)})
+    dates = sorted({time for time in map(_week_as_date, times) if isinstance(time, str)})
     if not dates or np.ptp(positions(dates)) >= 3:
         axes.xaxis.set_major_locator(MaxNLocator(min(10, int(width / 52)), steps=[1, 2, 5, 10], integer=True))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:z.12g}"))
@@ -77,6 +77,13 @@ def time_axis(axes: Axes, times: Sequence[Cell], width: float) -> None:
     stride = math.ceil(len(dates) / max(2, width // 110))
     shown = dates[stride // 2 :: stride]
     axes.set_xticks(positions(shown), [day[:7] if monthly else day for day in shown])
+
+
+def _week_as_date(time: Cell) -> Cell:
+    """A table that writes its weeks as 202152 keeps them so, which would leave a gap at each new year."""
+    if isinstance(time, int) and 1900 <= time // 100 < 2200 and 1 <= time % 100 <= 53:
+        return str(date.fromisocalendar(time // 100, 1, 1) + timedelta(weeks=time % 100 - 1))
+    return time
 
 
 def _year_of(time: str) -> float:

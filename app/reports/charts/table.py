@@ -14,20 +14,24 @@ from models.core.schema import Floats
 from models.core.table import Cell, Column, Table
 from models.data.columns import numbers_of, numeric_column
 from models.data.profile import Profile, profile_table
+from models.data.time_axis import choose_time
+from models.spec import Spec
 
 MOST_SERIES = 6
 MOST_POINTS = 3000
 GAP, JUMP = Key("a gap", "#f8e9d4", "band"), Key("a sudden jump", ORANGE, "ring")
 
 
-def column_charts(table: Table, target: str, time: str | None, group: str | None) -> tuple[list[Chart], str]:
-    """A chart for each of the largest series, and a note on those that are left out."""
-    column = numeric_column(table, target, "target")
-    values, times = numbers_of(column), table.column(time) if time else None
+def column_charts(table: Table, spec: Spec) -> tuple[list[Chart], str]:
+    """A chart for each of the largest series, on the time that training would take, and a note on any left out."""
+    column, group = numeric_column(table, spec.target, "target"), spec.group
+    values, times = numbers_of(column), choose_time(table, spec, np.arange(table.n_rows)).column
     rows = defaultdict(list)
     for row, label in enumerate(table.column(group).values if group else [None] * table.n_rows):
         if not np.isnan(values[row]) and (times is None or times.values[row] is not None):
             rows[label].append(row)
+    if not rows:
+        return [], f"{column.name!r} has no figures to draw."
     shown = sorted(rows, key=lambda label: -np.abs(values[rows[label]]).mean())[:MOST_SERIES]
     columns, charts = columns_for(len(shown)), []
     for label in shown:

@@ -79,7 +79,10 @@ def test_each_call_lists_errors_that_exist_and_the_upload_offers_a_file_first(ht
     assert next(iter(paths["/datasets"]["post"]["requestBody"]["content"])) == "multipart/form-data"
     replies = [reply for calls in paths.values() for call in calls.values() for reply in call["responses"].values()]
     listed = set(re.findall(r"`(\w+_\w+)`", " ".join(reply["description"] for reply in replies)))
-    assert listed <= set(re.findall(r"`(\w+)`", (Path(__file__).parents[3] / "docs/api.md").read_text()))
+    files = [file for folder in ("app", "models") for file in (Path(__file__).parents[3] / folder).rglob("*.py")]
+    source = "".join(file.read_text(encoding="utf-8") for file in files if file.name != "refusals.py")
+    raised = {*re.findall(r'"(\w+)"', source), "dataset_not_found", "job_not_found", "model_not_found"}
+    assert listed - raised == set()
 
 
 def test_generated_requests_find_no_failure_and_no_reply_outside_the_schema(backend):

@@ -109,3 +109,13 @@ def test_methods_are_compared(page, service):
     assert {each["label"] for each in result["candidates"]} == {"linear", "drift"}
     expect(page.locator("tr.own .name").first).to_have_text(result["candidates"][0]["label"])
     assert_fits(page)
+
+
+def test_a_year_and_a_month_make_one_time(page, service):
+    rows = [{"year": 2020 + step // 12, "month": step % 12 + 1, "riders": 100 + step} for step in range(18)]
+    page.goto(f"{service.url}/#/datasets/{service.http.post('/datasets', json={'rows': rows}).json()['id']}")
+    expect(page.locator(".plot")).to_contain_text("2020-")
+    press(page, "Make the forecast")
+    follow(page, "Try scenarios")
+    expect(page.locator(".split .headline")).to_contain_text("riders")
+    assert field(page, "Until").input_value() > "2021-06"

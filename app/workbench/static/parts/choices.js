@@ -13,9 +13,10 @@ export async function outlineOf(model, signal) {
   return { groups: [...new Set(rows.map(({ group }) => group))], end };
 }
 
-/** The latest datasets that have this column, as [id, label] pairs. */
-export async function datasetsWith(column, signal) {
+/** The latest datasets that have any of these columns, as [id, label] pairs. */
+export async function datasetsWith(wanted, signal) {
+  const names = wanted.map((name) => name.toLowerCase());
   const { items } = await get("/datasets", { limit: 200 }, { signal });
-  const suited = items.filter(({ columns }) => columns.some(({ name }) => name.toLowerCase() === column.toLowerCase()));
+  const suited = items.filter(({ columns }) => columns.some(({ name }) => names.includes(name.toLowerCase())));
   return suited.map(({ id, name, n_rows: rows, created_at: made }) => [id, `${name ?? id} (${counted(rows, "row")}, ${moment(made)})`]);
 }

@@ -24,13 +24,23 @@ export function textField(label, { value, placeholder, required, type, ...about 
 export function numberField(label, options = {}) {
   const element = textField(label, options);
   element.classList.add("number");
-  element.read = () => {
-    const typed = element.control.value.trim().replace("−", "-").replace(/\s*%$/, "");
-    if (!typed) return undefined;
-    if (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(typed)) return Number(typed);
-    throw mistake(element, "Type a plain number, such as 2.5 or -1200.");
-  };
+  const typed = element.read;
+  element.read = () => typed() && asNumber(typed(), element, "Type a plain number, such as 2.5 or -1200.");
   return element;
+}
+
+/** A comma must have a space after it, so that 2,5 is not taken for two numbers. */
+export function numbersField(label, { value, ...options }) {
+  const element = textField(label, { value: value.join(", "), ...options });
+  const typed = element.read;
+  element.read = () => typed()?.split(/[,;]?\s+/).map((each) => asNumber(each, element, "Type numbers such as 0, 2.5, 5."));
+  return element;
+}
+
+function asNumber(typed, culprit, advice) {
+  const plain = typed.replace("−", "-").replace(/\s*%$/, "");
+  if (/^[+-]?(\d+\.?\d*|\.\d+)$/.test(plain)) return Number(plain);
+  throw mistake(culprit, advice);
 }
 
 /** A year or a round goes as a number, and any other spelling of time as it was typed. */

@@ -28,7 +28,8 @@ export async function datasetView(signal, reference) {
 
   const draw = oneAtATime(() =>
     attempt(chart, async () => {
-      const query = job.series();
+      const series = job.series();
+      const query = { ...series, by_row: series.time === null };
       fill(chart, [...rendered(await text("GET", `/charts${where}`, { query, signal })).children]);
     }),
   );

@@ -15,10 +15,14 @@ const NONE = [undefined, "None"];
 export function jobForm(dataset, given, chart) {
   const names = dataset.columns.map(({ name }) => name);
   const numeric = dataset.columns.filter(({ type }) => !["text", "date"].includes(type)).map(({ name }) => name);
-  const lastFigure = numeric.findLast((name) => name !== given.time);
+  const lastFigure = numeric.findLast((name) => ![given.time].flat().includes(name));
   const series = [
     choiceField("Forecast", numeric, { name: "target", value: numeric.includes(given.target) ? given.target : lastFigure }),
-    choiceField("Over", [[null, "No time"], ...timeChoices(given.time, names)], { name: "time", value: given.time ?? null }),
+    choiceField("Over", [...jointTime(given.time, names), ...names, [null, "No time"]], {
+      name: "time",
+      value: given.time,
+      codes: ["time_not_readable", "time_out_of_place"],
+    }),
     choiceField("For each", [[undefined, "One series"], ...names], { name: "group", value: given.group, codes: ["repeated_time"] }),
   ];
   const others = (columns) => columns.filter((name) => !series.some((each) => [each.read()].flat().includes(name)));
@@ -107,9 +111,10 @@ function keptField(given, fields) {
   return Object.assign(element, { hidden: !keys.length, codes: keys.length ? element.codes : [] });
 }
 
-/** The time may be two columns, such as a year and a month. */
-function timeChoices(found, names) {
-  return Array.isArray(found) ? [[found, found.join(" and ")], ...names] : names;
+/** The time may be no one column: a spec names a year and a month, or the service has found such a pair. */
+function jointTime(time, names) {
+  if (Array.isArray(time)) return [[time, time.join(" and ")]];
+  return time === null || names.includes(time) ? [] : [[undefined, "The date that its columns make"]];
 }
 
 function optionalFields(given, numeric) {

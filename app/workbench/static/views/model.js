@@ -5,15 +5,19 @@ import { h } from "../dom.js";
 import { fold } from "../parts/fold.js";
 import { reportButtons, reportParts } from "../parts/report.js";
 import { modelName, moment } from "../parts/words.js";
+import { farePlanTab } from "./fare-plan.js";
 import { backToForm } from "./job.js";
 import { predictTab } from "./predict.js";
 import { scenariosTab } from "./scenarios.js";
+import { trackingTab } from "./tracking.js";
 import { versionsTab } from "./versions.js";
 
 const TABS = [
   { slug: "", label: "Result", show: resultTab, suits: () => true },
   { slug: "scenarios", label: "Scenarios", show: scenariosTab, suits: (model) => model.time },
   { slug: "predict", label: "Predict", show: predictTab, suits: (model) => !model.time },
+  { slug: "fare-plan", label: "Fare plan", show: farePlanTab, suits: (model) => model.time },
+  { slug: "tracking", label: "Tracking", show: trackingTab, suits: (model) => model.time },
   { slug: "versions", label: "Versions", show: versionsTab, suits: () => true },
 ];
 

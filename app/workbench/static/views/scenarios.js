@@ -23,7 +23,7 @@ const lastRequests = new Map();
 
 export async function scenariosTab(model, signal) {
   const given = remembered() ?? lastRequests.get(model.id) ?? {};
-  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsWith(model.time, signal)]);
+  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsWith(model.features, signal)]);
   const { element, read } = editor(model, outline, datasets, given);
   const [results, details] = [h("div"), h("div")];
 
@@ -62,7 +62,7 @@ function editor(model, { groups, end }, datasets, given) {
       name: "scenario_table",
       value: given.scenario_table,
       codes: ["missing_column", "unknown_column"],
-      hint: `A dataset with “${model.time}” and any of the drivers. A column “scenario” names its scenarios.`,
+      hint: "A dataset with the time and any of the drivers. A column “scenario” names its scenarios.",
     }),
     textField("Title", { name: "title", value: given.title }),
     textField(`Unit of ${model.target}`, { name: "units", value: given.units }),
