@@ -11,6 +11,7 @@ from app.reports.series import Line, by_group, largest_series
 from app.services.provenance import SYNTHETIC
 from models.core.errors import Notice
 from models.core.table import Cell
+from models.data.cells import label_key
 from models.serving.actuals import Actual, actuals
 from models.serving.outlook import Forecast, Outlook
 from models.serving.prediction import Predictor
@@ -64,6 +65,11 @@ class ForecastData:
         return self.forecast.totals or {}
 
     @property
+    def total_name(self) -> str:
+        """The table may well have a series of its own called Total."""
+        return "All series" if "total" in map(label_key, self.model.group_labels) else "Total"
+
+    @property
     def differences(self) -> Scenarios:
         return self.forecast.differences or {}
 
@@ -91,7 +97,7 @@ class ForecastData:
         shown = largest_series(self.model, (number for number, label in enumerate(labels) if label in self.series))
         rows, totals = actuals(self.predictor, self.outlook, among=shown)
         histories = by_group(rows)
-        subjects = [Subject("Total", None, _line(totals), self.totals)] if self.totals else []
+        subjects = [Subject(self.total_name, None, _line(totals), self.totals)] if self.totals else []
         for group in (labels[number] for number in shown):
             name = self.model.card.target if group is None else str(group)
             subjects.append(Subject(name, group, _line(histories[group]), self.series[group]))

@@ -26,24 +26,16 @@ def render_forecast_page(data: ForecastData) -> str:
             gap_charts=difference_charts(data, leading),
             part_charts=path_charts(data, parts),
             assumptions=list(assumptions_of(data)),
-            totals=_grids(data.totals, grouped=False),
-            numbers=_grids(data.forecast.scenarios, grouped=len(data.series) > 1),
-            differences=_grids(data.differences, grouped=len(data.series) > 1),
+            totals=_grids(data, data.totals, grouped=False),
+            numbers=_grids(data, data.forecast.scenarios, grouped=len(data.series) > 1),
+            differences=_grids(data, data.differences, grouped=len(data.series) > 1),
             request=request_of(data),
         )
 
 
-def _grids(scenarios: Scenarios, *, grouped: bool) -> list[tuple[str, Grid]]:
+def _grids(data: ForecastData, scenarios: Scenarios, *, grouped: bool) -> list[tuple[str, Grid]]:
     """One series' scenarios side by side, or else each scenario's series."""
     if not grouped:
         return [("", grid_of(scenarios))] if scenarios else []
-    groups = split_by_group(scenarios)
-    return [
-        (
-            name,
-            grid_of(
-                {"Total" if group is None else group: paths[name] for group, paths in groups.items() if name in paths}
-            ),
-        )
-        for name in scenarios
-    ]
+    groups = {data.total_name if group is None else group: paths for group, paths in split_by_group(scenarios).items()}
+    return [(name, grid_of({group: paths[name] for group, paths in groups.items()})) for name in scenarios]

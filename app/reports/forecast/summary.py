@@ -34,17 +34,18 @@ def headline_of(data: ForecastData) -> str:
     card, subject = data.model.card, data.subjects[0]
     ends = {scenario: rows[-1] for scenario, rows in subject.scenarios.items()}
     low, high = (pick(ends.values(), key=lambda end: end.value) for pick in (min, max))
+    end = f"round {high.time}" if data.model.timeline and data.model.timeline.unit == "round" else high.time
     if len(data.series) > 1 and not data.totals:
         scenarios = f", in {counted(len(ends), 'scenario')}" if len(ends) > 1 else ""
         return (
-            f"The forecast of {data.target} to {high.time}, for {len(data.series):,} series by {card.group}{scenarios}."
+            f"The forecast of {data.target} to {end}, for {len(data.series):,} series by {card.group}{scenarios}."
         )
     whose = "total " if data.totals else ""
     where = f" in {subject.name}" if card.group and not data.totals else ""
     if len(ends) == 1:
         figures = f"{number(low.value)} ({data.interval}: {number(low.lower)} to {number(low.upper)})"
     elif len(ends) <= _SCENARIOS_NAMED:
-        figures = joined(f"{number(end.value)} under “{scenario}”" for scenario, end in ends.items())
+        figures = joined(f"{number(row.value)} under “{scenario}”" for scenario, row in ends.items())
     else:
         figures = f"{number(low.value)} to {number(high.value)}, over {len(ends)} scenarios"
-    return f"For {high.time}, the forecast of {whose}{data.target}{where} is {figures}."
+    return f"For {end}, the forecast of {whose}{data.target}{where} is {figures}."

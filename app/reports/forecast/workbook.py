@@ -81,7 +81,8 @@ def _keys(data: ForecastData, columns: Columns) -> list[Field]:
     """The history has no scenario, and is never summed."""
     card = data.model.card
     scenario = [Field("Scenario", columns["scenario"])] if "scenario" in columns else []
-    groups = ["Total" if group is None else group for group in columns.get("group", ())]
+    total = data.total_name
+    groups = [total if group is None else group for group in columns.get("group", ())]
     return [
         *scenario,
         *[Field(card.group or "", groups)] * bool(groups),
