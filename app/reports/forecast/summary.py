@@ -37,9 +37,7 @@ def headline_of(data: ForecastData) -> str:
     end = f"round {high.time}" if data.model.timeline and data.model.timeline.unit == "round" else high.time
     if len(data.series) > 1 and not data.totals:
         scenarios = f", in {counted(len(ends), 'scenario')}" if len(ends) > 1 else ""
-        return (
-            f"The forecast of {data.target} to {end}, for {len(data.series):,} series by {card.group}{scenarios}."
-        )
+        return f"The forecast of {data.target} to {end}, for {len(data.series):,} series by {card.group}{scenarios}."
     whose = "total " if data.totals else ""
     where = f" in {subject.name}" if card.group and not data.totals else ""
     if len(ends) == 1:
