@@ -46,6 +46,7 @@ SLIP = 0.6  # in logs, nearly a halving or a doubling. Changes of definition are
 DEEP = 0.35  # in logs, about 30%
 DEEP_FALL_YEARS = 2  # for so long a deep fall may yet recover
 RECOVERY_DOUBT = 2.0  # a recovery may go on so many times faster, or slower, than it has
+FIRST_HALF_LIFE = 1.5  # years: of a collapse that has yet to turn, about as transit's was after 2020
 ELASTICITY_SPREAD = 0.5  # the prior's standard deviation, when asking whether drivers explain a jump
 ELASTICITY_VARIETY = 0.2  # how far one series' elasticity lies from its pool's
 FOR_EVER = 1e9  # as a half-life, in steps
@@ -228,7 +229,8 @@ class _Tracker:
         trough = int(smooth[: year + 1].argmax())
         best = trough + int(smooth[trough:].argmin())
         chance = spread * np.sqrt(max(1, (best - trough) / self.stride))
-        if sign < 0 and smooth[trough] - smooth[best] > max(RECOVERED_SHARE * smooth[trough], CLEAR_MOVE * chance):
+        telling = np.clip(CLEAR_MOVE * chance, RECOVERED_SHARE * smooth[trough], max(smooth[trough] / 2, DEEP))
+        if sign < 0 and smooth[trough] - smooth[best] > telling:
             depth = float(gaps[: best + 1].min())
             end = trough + int((smooth[trough:] < smooth[best] + SAME_LEVEL * spread).argmax())
             if count - end > year or not reaches_end:
@@ -248,6 +250,10 @@ class _Tracker:
             end = int((np.abs(gaps[:window] - size) < SAME_LEVEL * spread).argmax())
             return self._record(Episode(first, first + max(end - 1, 0), "step", size, size), gaps[:end], ordinary)
         is_brief = count <= _brief(window)
+        if not is_brief and latest < -SLIP and gaps.std() > SAME_LEVEL / 2 * spread:  # a new definition would lie flat
+            half_lives = FIRST_HALF_LIFE * year, min(count, year) / 2, FOR_EVER
+            episode = Episode(first, first + count - 1, "collapse", float(gaps.min()), latest, half_lives)
+            return self._record(episode, gaps)
         passing = len(earlier) - len(steps) + (year > 1)
         passes = is_brief and (abs(latest) > SLIP or passing > len(steps))
         half_lives = AT_ONCE if passes else FOR_EVER, AT_ONCE if is_brief else count / 2, FOR_EVER

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
 from models.data.episodes import MEMORY_YEARS, driver_effects
-from models.data.outliers import Departures, Scale, deviation, lagged_change, recent_rows, rows_a_year
+from models.data.outliers import Departures, Scale, deviation, lagged_change, median, recent_rows, rows_a_year
 from models.data.panel import Panel
 
 SIZE_SPREAD = 3.0  # in logs: a prior so wide that it only settles what the rows cannot
@@ -20,6 +20,7 @@ CAUCHY = 3.0  # deviations at which a change counts half
 FEW_RUNS = 5  # an event that comes more often is a part of the calendar, with one size
 LONGEST_YEARS = 5  # beyond so long, the old path says too little to measure each row by
 UNEVEN = 2.5  # deviations by which an event's rows must differ from its size to be measured one by one
+CYCLES_COMPARED = 3
 WEEKLY_ROWS = 56  # a daily event up to this long is measured against the week before, and a longer against last year
 
 
@@ -35,11 +36,9 @@ class EventSizes:
 
 def cycles(panel: Panel) -> list[int]:
     """The lags, in steps, at which a season would repeat: a week and a year."""
-    year = rows_a_year(panel)
-    if year < 200 or year > 370:
-        return [year]
-    week = round(year / 52)
-    return [week, 52 * week]
+    if panel.timeline and panel.timeline.frequency == "day":
+        return [week := len(panel.timeline.weekdays), 52 * week]
+    return [rows_a_year(panel)]
 
 
 def runs_of(on: Mask) -> Ints:
@@ -119,7 +118,10 @@ def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask) -> Floats
         yearly = (before[year:] - before[:-year])[-MEMORY_YEARS * year :]
         growth = float(np.median(yearly)) / year if len(yearly) >= 3 else 0
         back = lag * np.ceil((time[first:end] - time[first - 1]) / lag - 1e-6)
-        old_path = np.interp(time[first:end] - back, time[:first], before) + growth * back
+        # The median of a few cycles, since the last row before a declared start is often hit already.
+        backs = back[:, None] + lag * np.arange(CYCLES_COMPARED)
+        earlier = np.interp(time[first:end, None] - backs, time[:first], before, left=np.nan) + growth * backs
+        old_path = np.where(np.isnan(earlier[:, 0]), before[0], median(earlier))
         extra[first:end] = levels[first:end] - old_path
         changes = before[lag:] - before[:-lag] - growth * lag if first > lag + 2 else np.diff(before)
         chance = max(float(deviation(changes)), LEAST_NOISE) * np.sqrt(np.minimum(back / lag, 1 + back / year))

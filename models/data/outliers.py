@@ -127,8 +127,7 @@ class Departures:
 
 def rows_a_year(panel: Panel) -> int:
     """At least 1. Rounds count as years."""
-    timeline = panel.timeline
-    return max(1, round(1 / timeline.step)) if timeline and timeline.unit != "round" else 1
+    return max(1, round(panel.timeline.steps_per_year)) if panel.timeline else 1
 
 
 def recent_rows(panel: Panel) -> int:

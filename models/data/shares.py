@@ -20,7 +20,7 @@ def ceiling_of_share(target: Column, values: Floats, notes: Iterable[object]) ->
     """1 or 100. `notes` are the cells that every row shares, such as a column of units."""
     spelt = " ".join([target.name, *(note for note in notes if isinstance(note, str))])
     words = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", spelt))
-    marked = getattr(target, "percent", None)
+    marked = target.percent
     in_points = marked == "points" or (not marked and bool(_PERCENT.search(words)))
     if values.min() < 0 or _NO_PART.search(words) or not (marked or in_points or _SHARE.search(words)):
         return None

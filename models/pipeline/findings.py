@@ -125,8 +125,8 @@ def unsettled_warnings(shocks: Iterable[Shock]) -> list[Notice]:
         notices.append(Notice("suspect_last_row", message))
     if recovering:
         message = (
-            f"A recovery is under way: {listing(recovering, 5, quoted=False)}. "
-            "The interval allows for it to speed up or to stall."
+            f"A collapse is not over: {listing(recovering, 5, quoted=False)}. "
+            "The interval allows for a quick recovery, and for one that stalls."
         )
-        notices.append(Notice("recovery_under_way", message))
+        notices.append(Notice("recovery_uncertain", message))
     return notices

@@ -58,7 +58,7 @@ def test_a_rebound_levels_off_at_the_old_path(spec):
     assert found(model) == [("collapse", 2017, 2020, False)]
     assert 0.83 < values[0] / NEXT < 0.95
     assert 0.85 < values[-1] / (NEXT * 1.03**7) < 1.02
-    assert "recovery_under_way" in codes(forecast_of(model, rounds=1).warnings)
+    assert "recovery_uncertain" in codes(forecast_of(model, rounds=1).warnings)
 
 
 def test_a_fare_that_moves_in_steps_keeps_its_latest():
