@@ -4,6 +4,8 @@ Each series' changes are regressed on those of the events' indicators, over seve
 quiet it is, so a seasonal series leans on the same month last year, or the same day last week, and needs no seasons.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +14,8 @@ from models.core.schema import Floats, Ints, Mask
 from models.data.episodes import MEMORY_YEARS, driver_effects
 from models.data.outliers import Departures, Scale, deviation, lagged_change, median, recent_rows, rows_a_year
 from models.data.panel import Panel
+from models.data.paths import SLACK
+from models.data.series import ratio
 
 SIZE_SPREAD = 3.0  # in logs: a prior so wide that it only settles what the rows cannot
 LEAST_NOISE = 1e-3
@@ -21,6 +25,8 @@ FEW_RUNS = 5  # an event that comes more often is a part of the calendar, with o
 LONGEST_YEARS = 5  # beyond so long, the old path says too little to measure each row by
 UNEVEN = 2.5  # deviations by which an event's rows must differ from its size to be measured one by one
 CYCLES_COMPARED = 3
+NORMAL_80 = 1.28  # deviations within which 80% of normal errors lie
+CELLS_AT_ONCE = 2_000_000
 WEEKLY_ROWS = 56  # a daily event up to this long is measured against the week before, and a longer against last year
 
 
@@ -54,29 +60,23 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
     departures = Departures.of(panel, levels)
     ordinary = ~switches & ~departures.beyond(2 * UNEVEN, panel)
     levels -= driver_effects(panel, levels, departures.spread, ordinary)[0]
-    spans = [slice(first, last + 1) for first, last in zip(panel.first_rows, panel.last_rows, strict=True)]
 
-    sizes = np.tile(np.nan_to_num(stated), (len(spans) + 1, 1))
+    sizes = np.tile(np.nan_to_num(stated), (len(panel.first_rows) + 1, 1))
+    variances, excess = np.zeros_like(sizes[:-1]), np.zeros(on.shape)
     lags = sorted({1, recent_rows(panel), *cycles(panel)})
-    known = levels - on @ sizes[-1]
-    fits = np.array([_regress(known[rows], panel.time[rows], on[rows][:, unknown], lags) for rows in spans])
-    sizes[:-1, unknown] = fits[:, 0]
-    variances = np.zeros((len(spans), len(stated)))
-    variances[:, unknown] = fits[:, 1]
-
-    excess = np.zeros(on.shape)
-    for series, rows in enumerate(spans):
-        time, own = panel.time[rows], on[rows]
-        cleared = levels[rows] - own @ sizes[series]
+    for series, rows in _alike(panel, on):
+        time, own, learnt = panel.time[rows[0]], on[rows[0]], np.ix_(series, unknown)
+        sizes[learnt], variances[learnt] = _regress(levels[rows] - own @ sizes[-1], time, own[:, unknown], lags)
+        cleared = levels[rows] - sizes[series] @ own.T
         for event in np.flatnonzero(passes & own.any(axis=0)):
-            extra = _uneven_rows(panel, cleared, time, own[:, event] == 1)
-            if (uneven := extra != 0).any():
-                cleared -= extra
-                # The size is then what the event cost over all of its rows, as a planner would add it up.
-                shift = _mean_shift(cleared[uneven], extra[uneven], logged=scale.logged[series]) * unknown[event]
-                sizes[series, event] += shift
-                excess[rows, event] = extra - shift * (own[:, event] == 1)
-                variances[series, event] = 0
+            is_on = own[:, event] == 1
+            extra = _uneven_rows(panel, cleared, time, is_on)
+            cleared -= extra
+            # The size is then what the event cost over all of its rows, as a planner would add it up.
+            shift = _mean_shift(cleared, extra, scale.logged[series]) * unknown[event]
+            sizes[series, event] += shift
+            excess[rows, event] = extra - shift[:, None] * is_on
+            variances[series, event] *= ~extra.any(axis=1)
 
     shown = variances < SIZE_SPREAD**2 / 4
     for event in np.flatnonzero(unknown & shown.any(axis=0)):
@@ -85,52 +85,72 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
     return EventSizes(sizes, unknown & shown.any(axis=0), excess)
 
 
+def _alike(panel: Panel, on: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """The series that share their times and their events, as most do, and their rows as (series, rows)."""
+    batches = defaultdict(list)
+    for series, (first, end) in enumerate(zip(panel.first_rows, panel.last_rows + 1, strict=True)):
+        batches[end - first, panel.time[first:end].tobytes(), on[first:end].tobytes()].append(series)
+    for (length, *_), members in batches.items():
+        for series in np.array_split(
+            members, min(len(members), len(members) * on.shape[1] * length // CELLS_AT_ONCE + 1)
+        ):
+            yield series, panel.first_rows[series, None] + np.arange(length)
+
+
 def _regress(levels: Floats, time: Floats, on: Floats, lags: list[int]) -> tuple[Floats, Floats]:
-    """One series' sizes and their variances, by iteratively reweighted least squares."""
-    table = np.column_stack([on, time / max(float(np.ptp(time)), 1), levels])
-    pairs = [table[lag:] - table[:-lag] for lag in lags if lag == 1 or lag + 3 <= len(table)]
-    count = on.shape[1] + 1
-    coefficients, covariance = np.zeros(count), np.eye(count) * SIZE_SPREAD**2
+    """The sizes and their variances as (series, events), by iteratively reweighted least squares."""
+    inputs = np.column_stack([on, time / max(float(np.ptp(time)), 1)])  # the last takes up the trend
+    prior = np.eye(inputs.shape[1]) / SIZE_SPREAD**2
+    coefficients, covariance = np.zeros((len(levels), len(prior))), np.linalg.inv(prior)[None]
     for done in range(REWEIGHTINGS if np.ptp(on, axis=0).any() else 0):
-        moments = np.diag(np.append(np.full(count, SIZE_SPREAD**-2), 0))
-        for changes in pairs:
-            errors = changes[:, -1] - changes[:, :-1] @ coefficients
+        moments, products = prior, np.zeros_like(coefficients)
+        for lag in (lag for lag in lags if lag == 1 or lag + 3 <= len(time)):
+            moves, changes = inputs[lag:] - inputs[:-lag], levels[:, lag:] - levels[:, :-lag]
+            errors = changes - coefficients @ moves.T
             # A weekend is no outlier in a weekly pattern, so a lag's noise is the wider of two robust measures.
-            wide = float(np.quantile(np.abs(errors), 0.8)) / 1.3 if done else 0.0
-            noise = max(float(deviation(errors)), wide, LEAST_NOISE)
+            wide = np.quantile(np.abs(errors), 0.8, axis=1) / NORMAL_80 * bool(done)
+            noise = np.maximum(deviation(errors), wide).clip(LEAST_NOISE)[:, None]
             weights = 1 / (noise**2 + bool(done) * (errors / CAUCHY) ** 2)
-            moments += (changes.T * weights) @ changes
-        covariance = np.linalg.inv(moments[:-1, :-1])
-        coefficients = covariance @ moments[:-1, -1]
-    return coefficients[:-1], covariance.diagonal()[:-1]
+            moments = moments + (moves.T * weights[:, None]) @ moves
+            products += (weights * changes) @ moves
+        covariance = np.linalg.inv(moments)
+        coefficients = (covariance @ products[..., None])[..., 0]
+    return coefficients[:, :-1], covariance.diagonal(axis1=1, axis2=2)[:, :-1]
 
 
 def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask) -> Floats:
-    """What is left of an event in each of its rows once its size is out, if that is plainly more than noise."""
+    """What is left of an event in each of its rows once its size is out, where that is plainly more than noise."""
     year, runs = rows_a_year(panel), runs_of(on)
-    extra, is_uneven = np.zeros(len(levels)), False
+    extra, is_uneven = np.zeros(levels.shape), np.zeros((len(levels), 1), dtype=bool)
     for first, end in runs if len(runs) <= FEW_RUNS else ():
         if first < 2 or end - first > LONGEST_YEARS * year:
             continue
         usable = [lag for lag in cycles(panel) if lag <= first]
         lag = (usable[-1] if end - first > WEEKLY_ROWS else usable[0]) if usable else 1
-        before = (levels - extra)[:first]
-        yearly = (before[year:] - before[:-year])[-MEMORY_YEARS * year :]
-        growth = float(np.median(yearly)) / year if len(yearly) >= 3 else 0
-        back = lag * np.ceil((time[first:end] - time[first - 1]) / lag - 1e-6)
+        before = (levels - extra)[:, :first]
+        yearly = (before[:, year:] - before[:, :-year])[:, -MEMORY_YEARS * year :]
+        growth = median(yearly)[:, None] / year if yearly.shape[1] >= 3 else np.zeros((len(levels), 1))
         # The median of a few cycles, since the last row before a declared start is often hit already.
-        backs = back[:, None] + lag * np.arange(CYCLES_COMPARED)
-        earlier = np.interp(time[first:end, None] - backs, time[:first], before, left=np.nan) + growth * backs
-        old_path = np.where(np.isnan(earlier[:, 0]), before[0], median(earlier))
-        extra[first:end] = levels[first:end] - old_path
-        changes = before[lag:] - before[:-lag] - growth * lag if first > lag + 2 else np.diff(before)
-        chance = max(float(deviation(changes)), LEAST_NOISE) * np.sqrt(np.minimum(back / lag, 1 + back / year))
-        is_uneven |= bool(np.mean((extra[first:end] / chance) ** 2) > UNEVEN**2)
+        behind = np.ceil((time[first:end] - time[first - 1]) / lag - SLACK)
+        wanted = time[first:end, None] - lag * (behind[:, None] + np.arange(CYCLES_COMPARED))
+        rows = time[:first].searchsorted(wanted - SLACK).clip(max=first - 1)
+        earlier = before[:, rows] + growth[..., None] * (time[first:end, None] - time[rows])
+        earlier[:, :, 1:][:, wanted[:, 1:] < time[0]] = np.nan
+        extra[:, first:end] = levels[:, first:end] - median(earlier)
+
+        span = lag if first > lag + 2 else 1
+        noise = deviation(before[:, span:] - before[:, :-span] - growth * span).clip(LEAST_NOISE)[:, None]
+        chance = noise * np.sqrt(np.minimum(behind, 1 + behind * lag / year))
+        is_uneven |= np.mean((extra[:, first:end] / chance) ** 2, axis=1, keepdims=True) > UNEVEN**2
     return extra * is_uneven
 
 
-def _mean_shift(old_path: Floats, extra: Floats, *, logged: bool) -> float:
-    return float(np.log(np.average(np.exp(extra), weights=np.exp(old_path))) if logged else extra.mean())
+def _mean_shift(old_path: Floats, extra: Floats, logged: Mask) -> Floats:
+    """For each series, over the rows that have an `extra`. In logs it is that of their sum."""
+    weights = (extra != 0) * np.exp(old_path * logged[:, None])
+    amounts = np.where(logged[:, None], np.expm1(extra * logged[:, None]), extra)
+    mean = ratio((weights * amounts).sum(axis=1), weights.sum(axis=1))
+    return np.asarray(np.log1p(mean, out=mean, where=logged))
 
 
 def _pooled(sizes: Floats, variances: Floats, shown: Mask) -> Floats:

@@ -24,7 +24,17 @@ _WORKING_BYTES = 30e6
 
 
 def _size(dataset: Dataset) -> Size:
-    return Size(len(dataset.panel), len(dataset.panel.driver_names), len(dataset.panel.first_rows))
+    """Without time, each label of a text driver but one is a driver of its own."""
+    panel = dataset.panel
+    labels = 0 if dataset.timeline else sum(len(each) - 2 for each in panel.categories.values())
+    return Size(len(panel), len(panel.driver_names) + labels, len(panel.first_rows))
+
+
+def _count_events(recipe: Recipe, dataset: Dataset) -> int:
+    panel = dataset.panel
+    return (
+        len(recipe.events) + len(panel.switches) + sum(map(len, panel.categories.values())) if dataset.timeline else 0
+    )
 
 
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
@@ -32,6 +42,8 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     pipeline, (rows, drivers, _) = Pipeline.of(recipe), _size(dataset)
     seconds = pipeline.method.seconds(recipe, _size(dataset))
     seconds += 2e-8 * (rows + min(rows, MOST_ROWS) * drivers) * (drivers + 1)  # scoring, and the drivers' impacts
+    if events := _count_events(recipe, dataset):
+        seconds += len(dataset.panel.first_rows) * 1e-4 * events + rows * events * (2e-7 + 2e-9 * events)
     screening_seeds, sizing_seeds = pipeline.votes
     sizings = pipeline.searches_size + pipeline.sizes_after_screening
     return seconds * (1 + pipeline.method.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED)
@@ -46,7 +58,7 @@ def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> f
     numbers_each = 3 * (size.drivers + 5) + pipeline.method.numbers_per_row(size)
     if pipeline.method.screens:
         numbers_each += (size.drivers + 2) * pipeline.votes[0]
-    return _WORKING_BYTES + 8 * size.rows * numbers_each * count_fits(schemes)
+    return _WORKING_BYTES + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
 
 
 def count_fits(schemes: list[Scheme]) -> int:
@@ -90,7 +102,7 @@ def _check_seconds(seconds: float, limit: float) -> None:
 
 def _check_size(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> None:
     panel, method = dataset.panel, method_of(recipe)
-    if method.is_network and (weights := count_weights(recipe, len(panel.driver_names))) > MAX_WEIGHTS:
+    if method.is_network and (weights := count_weights(recipe, _size(dataset).drivers)) > MAX_WEIGHTS:
         raise InputError("job_too_large", f"The network has about {weights:,} weights; the limit is {MAX_WEIGHTS:,}.")
     if (memory := training_bytes(recipe, dataset, schemes)) > MAX_MEMORY_BYTES:
         message = f"This needs an estimated {memory / 2**30:.1f} GiB; the limit is {MAX_MEMORY_BYTES / 2**30:.0f} GiB."

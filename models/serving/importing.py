@@ -51,6 +51,11 @@ def _check_shapes(model: Model) -> None:
         "group_labels": len(set(map(label_key, model.group_labels))) == groups and (card.group or groups == 1),
         "timeline": card.time == (model.timeline and model.timeline.name) and (timed or not model.fitted.needs_origin),
         "series": not timed or len(panel.first_rows) == groups,
+        "categories": all(
+            np.isin(panel.drivers[:, card.features.index(name)], np.arange(len(labels))).all()
+            for name, labels in card.categories.items()
+        ),
+        "transforms": all(set(transform.reserved) <= set(card.features) for transform in model.transforms),
         "columns": len(set(map(name_key, names))) == len(names),
         "bounds": floor is None or ceiling is None or floor <= ceiling,
         "calibration.in_logs": not calibration.in_logs or (floor is not None and floor >= 0),
@@ -65,7 +70,9 @@ def _check_diagnostics(model: Model) -> None:
     """What only a report reads."""
     card, correlations = model.card, model.correlations
     curves = [curve for trace in model.fitted.traces() for curve in (trace.search_curve, trace.training_curve)]
-    if model.timeline and (times := [row.time for rows in model.backtests.values() for row in rows]):
+    times = [row.time for rows in model.backtests.values() for row in rows]
+    times += [time for shock in card.shocks for time in (shock.start, shock.end)]
+    if model.timeline and times:
         model.timeline.steps(times)
     _require(
         {
@@ -91,6 +98,8 @@ def _try_every_group(model: Model) -> None:
     history, card = predictor.history, model.card
     rows = np.append(history.last_rows, history.last_rows[0])
     columns = dict(zip(card.features, history.drivers[rows].T.tolist(), strict=True))
+    for name, labels in card.categories.items():
+        columns[name] = [labels[int(number)] for number in columns[name]]
     if card.group:
         columns[card.group] = [model.group_labels[number] for number in history.group[rows]]
     if model.timeline:

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from models.core.errors import InputError, listing
 from models.core.forecast import Forecast
-from models.core.schema import Array, Count, Floats, Frozen, Ints, Mask, Name, Number
+from models.core.schema import Count, Floats, Frozen, Ints, Mask, Name, Number
 from models.core.table import name_key
 from models.data.cells import label_key
 from models.data.event_sizes import FEW_RUNS, cycles, measure_events, runs_of
@@ -23,7 +23,7 @@ from models.data.paths import SLACK
 from models.data.timeline import Timeline
 from models.spec import Event, Period, Recipe
 from models.transforms.base import Disturbed, Transform
-from models.transforms.shifts import StepFunction, StoredScale, by_group
+from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
 
 HOLDS, LAPSES = 0, -1
 REGULAR = 0.5  # a driver repeats with a cycle if that gets it wrong less than so many times as often as anything else
@@ -49,7 +49,7 @@ class Effect(Frozen):
     label: Count | None = None
     """For a text driver, the number of the label. A 0/1 driver has none."""
     source: Literal["learnt", "stated", "unknown"] = "unknown"
-    size: Array = np.zeros(1)
+    size: Vector = np.zeros(1)
     """By group number: a shift on the series' scale. A stated size is always the log of a factor."""
     excess: StepFunction = StepFunction(group=[], time=[], value=[])
     """What an uneven event added to its size, row by row. While it lasts, it goes on as it was in the last row."""

@@ -10,12 +10,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from models.core.forecast import Interval
-from models.core.schema import Array, Floats, Ints, Mask
+from models.core.schema import Floats, Ints, Mask
 from models.data.outliers import is_intermittent, lagged_change
 from models.data.panel import Panel, Paths
 from models.spec import Recipe
 from models.transforms.own_path import OwnPath
-from models.transforms.shifts import by_group
+from models.transforms.shifts import Vector, by_group
 
 LATEST_ROWS = 120
 MIN_ROWS = 12  # in fewer, a random walk passes for noise too often
@@ -33,11 +33,11 @@ HELD_SHARE, USUAL_MULTIPLIER = (
 
 class MeanReversion(OwnPath):
     kind: Literal["mean-reversion"] = "mean-reversion"
-    mean: Array
+    mean: Vector
     """By group number, as are the rest."""
-    persistence: Array
+    persistence: Vector
     """The share of a distance from the mean that is left a step later."""
-    spread: Array
+    spread: Vector
     """The mean absolute error far ahead; 0 for a series that does not return to a mean."""
 
     component = "return to the mean"

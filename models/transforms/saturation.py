@@ -10,11 +10,11 @@ from typing import Literal, Self
 import numpy as np
 
 from models.core.forecast import Forecast
-from models.core.schema import Array, Floats, Ints
+from models.core.schema import Floats, Ints
 from models.data.panel import Panel, Paths
 from models.spec import Recipe
 from models.transforms.base import Transform
-from models.transforms.shifts import by_group
+from models.transforms.shifts import Vector, by_group
 
 MARGIN = 0.005  # of a series' size: how far beyond a bound that it touches its odds are taken from
 DEEPEST = 20.0  # in sizes of the series: a floor further down is as good as none, and would only cost precision
@@ -40,9 +40,9 @@ class Bend:
 
 class Saturation(Transform):
     kind: Literal["saturation"] = "saturation"
-    floor: Array
+    floor: Vector
     """By group number. A little below the user's where the series touches it, and 0 where it plays no part."""
-    reciprocal: Array
+    reciprocal: Vector
     """By group number: one over the room between the floor and the ceiling, or 0."""
 
     @classmethod

@@ -1,16 +1,25 @@
 """What events and shocks share: shifts of a series on its own scale, and how they are stored."""
 
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import StrictBool, model_validator
+from pydantic import AfterValidator, StrictBool, model_validator
 
 from models.core.schema import Array, Floats, Frozen, Ints
 from models.data.outliers import Scale
 from models.data.panel import Panel
 from models.data.paths import SLACK
+
+
+def _flat(values: Floats) -> Floats:
+    if values.ndim != 1:
+        raise ValueError("must be a flat list of numbers")
+    return values
+
+
+Vector = Annotated[Array, AfterValidator(_flat)]
 
 
 def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float = 0) -> Floats:
@@ -23,9 +32,9 @@ def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float = 
 class StepFunction(Frozen):
     """A value for each group and time, which holds from one knot to the next. It is 0 before a group's first knot."""
 
-    group: Array
-    time: Array
-    value: Array
+    group: Vector
+    time: Vector
+    value: Vector
 
     @classmethod
     def through(cls, history: Panel, values: Floats) -> Self:
@@ -35,7 +44,7 @@ class StepFunction(Frozen):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.group.shape == self.time.shape == self.value.shape == (self.value.size,):
+        if not self.group.shape == self.time.shape == self.value.shape:
             raise ValueError("needs a group, a time and a value for each knot")
         return self
 
@@ -54,7 +63,7 @@ class StoredScale(Frozen):
     """By group number: a shift is the log of a factor where `logged`, and else a multiple of `size`."""
 
     logged: list[StrictBool]
-    size: Array
+    size: Vector
 
     @classmethod
     def of(cls, history: Panel, scale: Scale) -> Self:

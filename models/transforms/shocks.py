@@ -13,7 +13,7 @@ from models.data.panel import Panel, Paths
 from models.data.paths import SLACK
 from models.spec import Recipe
 from models.transforms.base import Disturbed, Transform
-from models.transforms.shifts import StepFunction, StoredScale, by_group
+from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
 
 LIKELY, SHORTEST, LONGEST = range(3)
 
@@ -23,13 +23,13 @@ class Shocks(Transform):
     scale: StoredScale
     gaps: StepFunction
     """What is taken out of the history's rows."""
-    end: Array
+    end: Vector
     """By group number, as are the rest: the time of the series' last row."""
-    open_gap: Array
+    open_gap: Vector
     """The gap in that row, where a shock is unsettled."""
     half_lives: Array
     """(groups, 3) of that gap, in steps: the likely one, the shortest and the longest."""
-    is_removed: Array
+    is_removed: Vector
     """1 where that gap is out of the history, so that the forecast has to put it back."""
     found: list[Episode]
     """By row of the history. No prediction reads them."""

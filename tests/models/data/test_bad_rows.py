@@ -5,6 +5,8 @@ import pytest
 
 from models.core.errors import InputError
 from models.data.bad_rows import wild_rows
+from models.serving.importing import import_model
+from models.stored.model import dump_model
 from tests.support.core import codes, planned, trained, value_at
 from tests.support.shapes import METHODS, steady
 
@@ -68,6 +70,7 @@ def test_a_text_driver_is_used_and_an_unseen_label_is_refused(spec):
     columns, modes = plane(90), np.resize(["bus", "tram", "Metro"], 90)
     columns["y"] = columns["y"] + np.resize([0, 20, -15], 90)
     model = trained({"mode": modes, **columns}, **spec)
+    import_model(dump_model(model.model))
     for mode, expected in (("bus", 25), ("tram", 45), (" metro", 10)):
         assert value_at(model, a=5, b=5, mode=mode) == pytest.approx(expected, abs=1.5)
     with pytest.raises(InputError, match="never seen 'ferry' in 'mode'"):

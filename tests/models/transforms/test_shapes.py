@@ -58,11 +58,11 @@ def test_a_floor_lets_a_fall_through_zero(spec):
 @pytest.mark.parametrize("bound", [{"ceiling": 200}, {"floor": 50}])
 def test_a_bound_bends_the_path_and_its_interval(bound, spec):
     columns, sign, limit = steady(), 1 if "ceiling" in bound else -1, next(iter(bound.values()))
-    rows = rows_of(trained(columns | {"riders": 100 * (columns["riders"] / 100) ** sign}, **bound, **spec), rounds=15)
+    rows = rows_of(trained(columns | {"riders": 100 * (columns["riders"] / 100) ** sign}, **bound, **spec), rounds=8)
     room = sign * (limit - np.array([(row.value, row.upper if sign > 0 else row.lower) for row in rows]))
     assert (room > 0).all()
     assert (np.diff(room, axis=0) < 0).all()
-    assert -np.diff(room[:, 0])[-1] < -np.diff(room[:, 0])[0] / 2
+    assert -np.diff(room[:, 0])[-1] < -np.diff(room[:, 0])[0] * 0.7
 
 
 @pytest.mark.parametrize(

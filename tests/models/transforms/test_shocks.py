@@ -94,7 +94,7 @@ def test_only_the_series_that_are_asked_for_bring_their_doubts():
 
 
 @pytest.mark.parametrize("spec", METHODS[:2])
-@pytest.mark.parametrize(("times", "cycle"), [(months(72), 12)])
+@pytest.mark.parametrize(("times", "cycle"), [(months(72), 12), (days(200), 7)])
 def test_a_part_period_at_the_end_of_a_seasonal_table_passes(times, cycle, spec):
     steps = np.arange(len(times) + 1)
     truth = 1000 * np.exp(0.2 * np.sin(2 * np.pi * steps / cycle))
