@@ -102,7 +102,7 @@ def find_breaks(panel: Panel, values: Floats) -> list[int]:
     return [each.first for each in found if rows_a_year(panel) == 1 or (each.kind == "step" and not each.half_lives)]
 
 
-def driver_effects(panel: Panel, levels: Floats, spread: Floats, ordinary: Mask) -> tuple[Floats, Floats]:
+def driver_effects(panel: Panel, levels: Floats, spread: Floats, ordinary: Mask, lag: int = 1) -> tuple[Floats, Floats]:
     """What the drivers add to each level, by a ridge regression of the ordinary changes, and each change's doubt.
 
     A fall that comes with a fare rise is evidence of an elasticity, and must not be taken for a shock.
@@ -111,7 +111,7 @@ def driver_effects(panel: Panel, levels: Floats, spread: Floats, ordinary: Mask)
     if not drivers.size:
         return np.zeros(len(panel)), np.zeros(len(panel))
     inputs = np.log(drivers, out=drivers / np.abs(drivers).mean(axis=0).clip(1e-150), where=drivers.min(axis=0) > 0)
-    changes = np.column_stack([lagged_change(panel, column) for column in (*inputs.T, levels)])
+    changes = np.column_stack([lagged_change(panel, column, lag) for column in (*inputs.T, levels)])
     usual = np.column_stack([median(by_series(panel, column)) for column in changes.T])
     changes = np.nan_to_num(changes - usual[panel.series])
     scaled = (changes / np.maximum(spread, LEAST_JUMP / JUMP_DEVIATIONS)[panel.series, None])[ordinary]
@@ -183,7 +183,9 @@ class _Tracker:
         rise, span = level - early_level, np.maximum(time - early_time, 1)
         growth = rise / span * rise**2 / (rise**2 + spread**2 * span / window)  # shrunk as far as it may be chance
         growth *= np.minimum(span / self.year, 1) ** 2  # part of a year may show only the season
-        growth = np.where(panel.position[starts] < 4 * window, self.departures.growth[series], growth)
+        # With too few rows before it, the whole series' growth has to do, unless a deep fall's recovery is in that.
+        is_deep = self.departures.distance[starts] < -DEEP
+        growth = np.where(panel.position[starts] < 4 * window, self.departures.growth[series] * ~is_deep, growth)
         return _OldPaths(starts, level + growth * (panel.time[starts] - time), growth, spread)
 
     def _judge(self, paths: _OldPaths, count: int, *, is_last_look: bool) -> Mask:

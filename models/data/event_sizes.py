@@ -12,7 +12,16 @@ import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
 from models.data.episodes import MEMORY_YEARS, driver_effects
-from models.data.outliers import Departures, Scale, deviation, lagged_change, median, recent_rows, rows_a_year
+from models.data.outliers import (
+    JUMP_DEVIATIONS,
+    Scale,
+    by_series,
+    deviation,
+    lagged_change,
+    median,
+    recent_rows,
+    rows_a_year,
+)
 from models.data.panel import Panel
 from models.data.paths import SLACK
 from models.data.series import ratio
@@ -56,10 +65,7 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
     """`on` is (rows, events). `stated` is NaN for a size to be learnt. `passes` marks the events that can end."""
     levels = scale.levels(panel.target, panel.series)
     unknown = np.isnan(stated)
-    switches = np.any([np.nan_to_num(lagged_change(panel, column)) for column in on.T], axis=0)
-    departures = Departures.of(panel, levels)
-    ordinary = ~switches & ~departures.beyond(2 * UNEVEN, panel)
-    levels -= driver_effects(panel, levels, departures.spread, ordinary)[0]
+    levels -= _driver_effects(panel, levels, on)
 
     sizes = np.tile(np.nan_to_num(stated), (len(panel.first_rows) + 1, 1))
     variances, excess = np.zeros_like(sizes[:-1]), np.zeros(on.shape)
@@ -70,12 +76,12 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
         cleared = levels[rows] - sizes[series] @ own.T
         for event in np.flatnonzero(passes & own.any(axis=0)):
             is_on = own[:, event] == 1
-            extra = _uneven_rows(panel, cleared, time, is_on)
-            cleared -= extra
+            extra, aftermath = _uneven_rows(panel, cleared, time, is_on, sizes[series, event])
             # The size is then what the event cost over all of its rows, as a planner would add it up.
-            shift = _mean_shift(cleared, extra, scale.logged[series]) * unknown[event]
+            shift = _mean_shift(cleared - extra, extra, scale.logged[series]) * unknown[event]
+            cleared -= extra - aftermath
             sizes[series, event] += shift
-            excess[rows, event] = extra - shift[:, None] * is_on
+            excess[rows, event] = extra - aftermath - shift[:, None] * is_on
             variances[series, event] *= ~extra.any(axis=1)
 
     shown = variances < SIZE_SPREAD**2 / 4
@@ -85,11 +91,22 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
     return EventSizes(sizes, unknown & shown.any(axis=0), excess)
 
 
+def _driver_effects(panel: Panel, levels: Floats, on: Floats) -> Floats:
+    """Learnt from changes over a whole cycle, which hold no season, and across which no event came or went."""
+    lag = cycles(panel)[0]
+    changes = lagged_change(panel, levels, lag)
+    surprises = changes - median(by_series(panel, changes))[panel.series]
+    spread = deviation(by_series(panel, surprises))
+    switches = np.any([lagged_change(panel, column, lag) != 0 for column in on.T], axis=0)
+    ordinary = ~switches & (np.abs(surprises) <= JUMP_DEVIATIONS * spread[panel.series])
+    return driver_effects(panel, levels, spread, ordinary, lag)[0]
+
+
 def _alike(panel: Panel, on: Floats) -> Iterator[tuple[Ints, Ints]]:
     """The series that share their times and their events, as most do, and their rows as (series, rows)."""
     batches = defaultdict(list)
-    for series, (first, end) in enumerate(zip(panel.first_rows, panel.last_rows + 1, strict=True)):
-        batches[end - first, panel.time[first:end].tobytes(), on[first:end].tobytes()].append(series)
+    for number, (first, end) in enumerate(zip(panel.first_rows, panel.last_rows + 1, strict=True)):
+        batches[end - first, panel.time[first:end].tobytes(), on[first:end].tobytes()].append(number)
     for (length, *_), members in batches.items():
         for series in np.array_split(
             members, min(len(members), len(members) * on.shape[1] * length // CELLS_AT_ONCE + 1)
@@ -118,10 +135,13 @@ def _regress(levels: Floats, time: Floats, on: Floats, lags: list[int]) -> tuple
     return coefficients[:, :-1], covariance.diagonal(axis1=1, axis2=2)[:, :-1]
 
 
-def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask) -> Floats:
-    """What is left of an event in each of its rows once its size is out, where that is plainly more than noise."""
+def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask, size: Floats) -> tuple[Floats, Floats]:
+    """What is left of an event in each of its rows once its `size` is out, where that is plainly more than noise.
+
+    Then the part of the event that outlived it. That stays in its rows, as the start of a shock of its own.
+    """
     year, runs = rows_a_year(panel), runs_of(on)
-    extra, is_uneven = np.zeros(levels.shape), np.zeros((len(levels), 1), dtype=bool)
+    (extra, aftermath), is_uneven = np.zeros((2, *levels.shape)), np.zeros((len(levels), 1), dtype=bool)
     for first, end in runs if len(runs) <= FEW_RUNS else ():
         if first < 2 or end - first > LONGEST_YEARS * year:
             continue
@@ -131,18 +151,23 @@ def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask) -> Floats
         yearly = (before[:, year:] - before[:, :-year])[:, -MEMORY_YEARS * year :]
         growth = median(yearly)[:, None] / year if yearly.shape[1] >= 3 else np.zeros((len(levels), 1))
         # The median of a few cycles, since the last row before a declared start is often hit already.
-        behind = np.ceil((time[first:end] - time[first - 1]) / lag - SLACK)
-        wanted = time[first:end, None] - lag * (behind[:, None] + np.arange(CYCLES_COMPARED))
+        later = min(end + recent_rows(panel), len(time))
+        behind = np.ceil((time[first:later] - time[first - 1]) / lag - SLACK)
+        wanted = time[first:later, None] - lag * (behind[:, None] + np.arange(CYCLES_COMPARED))
         rows = time[:first].searchsorted(wanted - SLACK).clip(max=first - 1)
-        earlier = before[:, rows] + growth[..., None] * (time[first:end, None] - time[rows])
+        earlier = before[:, rows] + growth[..., None] * (time[first:later, None] - time[rows])
         earlier[:, :, 1:][:, wanted[:, 1:] < time[0]] = np.nan
-        extra[:, first:end] = levels[:, first:end] - median(earlier)
+        gaps = levels[:, first:later] - median(earlier)
+        extra[:, first:end] = gaps[:, : end - first]
 
         span = lag if first > lag + 2 else 1
         noise = deviation(before[:, span:] - before[:, :-span] - growth * span).clip(LEAST_NOISE)[:, None]
         chance = noise * np.sqrt(np.minimum(behind, 1 + behind * lag / year))
-        is_uneven |= np.mean((extra[:, first:end] / chance) ** 2, axis=1, keepdims=True) > UNEVEN**2
-    return extra * is_uneven
+        is_uneven |= np.mean((gaps / chance)[:, : end - first] ** 2, axis=1, keepdims=True) > UNEVEN**2
+        if later > end:
+            left = median(gaps[:, end - first :])[:, None]
+            aftermath[:, first:end] = left * (left * np.sign(size[:, None]) > UNEVEN * chance[:, -1:])
+    return extra * is_uneven, aftermath * is_uneven
 
 
 def _mean_shift(old_path: Floats, extra: Floats, logged: Mask) -> Floats:

@@ -27,6 +27,7 @@ from models.methods.base import SPREAD_LEVEL
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.result import FitResult
 from models.transforms.base import Disturbed
+from models.transforms.events import Events
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
@@ -89,6 +90,8 @@ def calibrate(
         usable = answered & _are_ordinary(backtest.scheme.scored, origins, disturbed)
     else:
         usable = answered & not_surprised(panel, backtest, origins, disturbed.passing)
+        if events := pipeline.transform(Events):
+            usable &= _are_ordinary(backtest.scheme.scored, origins, events.disturbed(panel))
     rows, elapsed = backtest.scheme.scored[usable], np.maximum(backtest.elapsed[usable], 1)
 
     def odds(values: Floats, at: Ints) -> Floats:

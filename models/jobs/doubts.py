@@ -17,7 +17,7 @@ MOST_SERIES_CHECKED = 2000  # for breaks: groups times drivers
 def model_warnings(dataset: Dataset, served: FitResult, shocks: list[Shock], errors: float) -> list[Notice]:
     notices = unsettled_warnings(shocks)
     if errors < FEW_SCORED_ROWS:
-        message = "Few rows could be held back, so the scores are rough and the intervals rest partly on an assumption."
+        message = "Few undisturbed rows could be held back, so the scores are rough and the intervals partly assumed."
         notices.append(Notice("short_table", message))
     if dataset.timeline and not method_of(served.recipe).extrapolates:
         message = "This model maps levels to levels, so it flattens out beyond the drivers' range in the table."

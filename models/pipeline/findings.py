@@ -1,6 +1,8 @@
 """What a fitted pipeline found in its history, as a model's card lists it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,7 @@ from models.pipeline.fitted import FittedPipeline
 from models.transforms.events import Effect, Events
 from models.transforms.shocks import Shocks
 
+MOST_CLAUSES = 4
 MOST_SETTLED = 200  # the deepest are listed
 
 
@@ -106,27 +109,35 @@ def _describe(pipeline: FittedPipeline, events: Events, effect: Effect) -> Event
 
 def unsettled_warnings(shocks: Iterable[Shock]) -> list[Notice]:
     """These go with every answer. They give sizes in percent, since a client may be allowed no actual values."""
-    suspect, recovering = [], []
-    for shock in (each for each in shocks if not each.settled):
-        where = "" if shock.group is None else f" in {shock.group}"
-        gap = f"{abs(shock.lasting_pct):,.0f}% {'below' if shock.lasting_pct < 0 else 'above'} its earlier path"
-        if shock.kind == "collapse":
-            recovering.append(f"the fall of {shock.start}{where} leaves {shock.end} {gap}")
-        else:
-            rows = f"{shock.start} lies" if shock.start == shock.end else f"{shock.start} to {shock.end} lie"
-            taken = "passing" if shock.kind == "outlier" else "lasting"
-            suspect.append(f"{rows} {gap}{where} (taken as {taken})")
+    unsettled = [shock for shock in shocks if not shock.settled]
     notices = []
-    if suspect:
+    if jumps := [shock for shock in unsettled if shock.kind != "collapse"]:
         message = (
-            f"The series ends on a jump: {listing(suspect, 5, quoted=False)}. That may be a slip, a part period or a "
-            "real change, so the interval holds both the old path and the new level. Correct it, or declare an event."
+            f"The series ends on a jump: {_in_words(jumps)}. That may be a slip, a part period or a real change, so "
+            "the interval holds both the old path and the new level. Correct it, or declare an event."
         )
         notices.append(Notice("suspect_last_row", message))
-    if recovering:
+    if collapses := [shock for shock in unsettled if shock.kind == "collapse"]:
         message = (
-            f"A collapse is not over: {listing(recovering, 5, quoted=False)}. "
+            f"A collapse is not over: {_in_words(collapses)}. "
             "The interval allows for a quick recovery, and for one that stalls."
         )
         notices.append(Notice("recovery_uncertain", message))
     return notices
+
+
+def _in_words(shocks: list[Shock]) -> str:
+    """Series that jumped together share a clause."""
+    alike = defaultdict(list)
+    for shock in shocks:
+        gap = f"{abs(shock.lasting_pct):,.0f}% {'below' if shock.lasting_pct < 0 else 'above'}"
+        alike[shock.kind, shock.start, shock.end].append((gap, "" if shock.group is None else f" in {shock.group}"))
+    clauses = []
+    for (kind, start, end), ((gap, where), *others) in islice(alike.items(), MOST_CLAUSES):
+        gaps = listing([f"{gap} its earlier path{where}", *map("".join, others)], MOST_CLAUSES, quoted=False)
+        if kind == "collapse":
+            clauses.append(f"after the fall of {start}, {end} lies {gaps}")
+        else:
+            rows = end if start == end else f"since {start}, {end}"
+            clauses.append(f"{rows} lies {gaps} (taken as {'passing' if kind == 'outlier' else 'lasting'})")
+    return "; ".join(clauses) + ("; the model's card lists more" if len(alike) > MOST_CLAUSES else "")

@@ -6,18 +6,20 @@ neither its column nor its effect.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from models.core.errors import InputError, listing
-from models.core.forecast import Forecast
+from models.core.forecast import Forecast, Interval
 from models.core.schema import Count, Floats, Frozen, Ints, Mask, Name, Number
 from models.core.table import name_key
 from models.data.cells import label_key
+from models.data.episodes import FIRST_HALF_LIFE
 from models.data.event_sizes import FEW_RUNS, cycles, measure_events, runs_of
-from models.data.outliers import ZERO, Scale, is_intermittent, lagged_change, recent_rows
+from models.data.outliers import ZERO, Scale, is_intermittent, lagged_change, recent_rows, rows_a_year
 from models.data.panel import Occurrence, Panel, Paths
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
@@ -163,6 +165,25 @@ class Events(Transform):
                 back = (history.time[origin] - paths.time).round().astype(np.intp) % max(cycle, 1)
                 drivers[..., column] = past[origin - np.minimum(back, history.position[origin])]
         return drivers
+
+    def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
+        """An uneven event that is still on in the last row may well outlive its end, as lockdowns did."""
+        group = paths.group[:, None]
+        for effect in self._uneven:
+            end = history.time[paths.origin[:, None]]
+            excess = effect.excess.at(group, end)
+            is_over = effect.on(group, paths.time, paths.drivers, history.driver_names) == 0
+            fading = 0.5 ** (np.maximum(paths.time - end, 0) / (FIRST_HALF_LIFE * rows_a_year(history)))
+            left = (effect.size[group] + excess) * (excess != 0) * is_over * fading
+            interval = interval._replace(
+                lower=self.scale.added(interval.lower, group, np.minimum(left, 0)),
+                upper=self.scale.added(interval.upper, group, np.maximum(left, 0)),
+            )
+        return interval
+
+    @cached_property
+    def _uneven(self) -> list[Effect]:
+        return [effect for effect in self.effects if effect.excess.value.size]
 
     def disturbed(self, history: Panel) -> Disturbed:
         """An origin cannot know the size of an event that it has not seen, unless that is stated or often seen."""

@@ -78,6 +78,13 @@ def test_a_repeat_of_an_uneven_lockdown_costs_what_it_did(as_driver, spec):
     assert again.sum() / values_of(model, rounds=12).sum() == pytest.approx(factors[62:74].mean(), abs=0.02)
 
 
+def test_an_uneven_event_that_has_only_just_ended_may_linger():
+    model = trained(steady(from_row(18, 0.3, 0.5, 0.6)), events=[{"name": "lockdown", "start": 2018, "end": 2020}])
+    (row,) = rows_of(model, rounds=1)
+    assert row.value == pytest.approx(NEXT, rel=0.04)
+    assert row.lower < 0.75 * NEXT
+
+
 def test_a_strike_that_stops_everything():
     model = trained(steady(from_row(18, 0, 1)), events=[{"name": "strike", "start": 2018, "end": 2018}])
     assert model.card.events[0].effect_pct == -100

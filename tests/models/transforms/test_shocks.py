@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.shapes import SHAPES, coverage
 from tests.support.core import codes, forecast_of, trained
-from tests.support.shapes import METHODS, NEXT, found, from_row, months, rows_of, steady, values_of
+from tests.support.shapes import METHODS, NEXT, days, found, from_row, months, rows_of, steady, values_of
 
 
 @pytest.mark.parametrize("spec", METHODS)
