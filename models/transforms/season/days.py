@@ -143,6 +143,7 @@ class _Window:
         count = total**2 / (self.sums(weights**2, key) + TINY)
         variance = (np.maximum(squares - means**2, 0) * count + 4 * usual**2) / np.maximum(count - 1, 0.01)
         means *= np.clip(1 - RECURRING_DOUBT * variance / (count * means**2 + TINY), 0, 1)
+        means *= count > 1.5  # one day alone, however odd, does not recur
         means[:, 0] = 0
         return means
 
