@@ -1,5 +1,6 @@
 """What runs first in a helper process. It imports nothing of swarmcast, so that it is loaded ahead of the work."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,11 +24,16 @@ sys.modules.setdefault("__main__", ModuleType("__main__"))
 
 def run_in_helper(api_pid: int, work: Callable[[*_Arguments], _Result], arguments: tuple[*_Arguments]) -> _Result:
     _settle_in(api_pid)
+    imported = len(sys.modules)
     try:
         return work(*arguments)
     except Exception as error:
         error.add_note(traceback.format_exc())  # pickling drops the traceback, which the log needs
         raise
+    finally:
+        if len(sys.modules) > imported:  # a collection that walks matplotlib's modules takes as long as a report
+            gc.collect()
+            gc.freeze()
 
 
 @cache

@@ -13,10 +13,9 @@ export async function outlineOf(model, signal) {
   return { groups: [...new Set(rows.map(({ group }) => group))], end };
 }
 
-/** The latest datasets that have any of these columns, as [id, label] pairs. */
-export async function datasetsWith(wanted, signal) {
-  const names = wanted.map((name) => name.toLowerCase());
+/** The latest datasets that suit, as [id, label] pairs. `suits` is given a test for a column's name. */
+export async function datasetsThat(suits, signal) {
   const { items } = await get("/datasets", { limit: 200 }, { signal });
-  const suited = items.filter(({ columns }) => columns.some(({ name }) => names.includes(name.toLowerCase())));
+  const suited = items.filter(({ columns }) => suits((wanted) => columns.some(({ name }) => name.toLowerCase() === wanted.toLowerCase())));
   return suited.map(({ id, name, n_rows: rows, created_at: made }) => [id, `${name ?? id} (${counted(rows, "row")}, ${moment(made)})`]);
 }

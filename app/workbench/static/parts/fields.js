@@ -38,7 +38,8 @@ export function numbersField(label, { value, ...options }) {
 }
 
 function asNumber(typed, culprit, advice) {
-  const plain = typed.replace("−", "-").replace(/\s*%$/, "");
+  const grouped = /^\d{1,3}(,\d{3}){2,}(\.\d+)?$/.test(typed); // one comma alone may be a decimal mark
+  const plain = (grouped ? typed.replaceAll(",", "") : typed).replace("−", "-").replace(/\s*%$/, "");
   if (/^[+-]?(\d+\.?\d*|\.\d+)$/.test(plain)) return Number(plain);
   throw mistake(culprit, advice);
 }

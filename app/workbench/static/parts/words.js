@@ -13,6 +13,9 @@ export function number(value, options = {}) {
 
 export const signed = (value) => number(value, { signDisplay: "exceptZero" });
 export const percent = (share) => number(share, { style: "percent", maximumSignificantDigits: 3 });
+export const decimals = (value, places, options) => number(value, { maximumFractionDigits: places, maximumSignificantDigits: undefined, roundingPriority: "auto", ...options });
+export const points = (value, places = 2) => `${decimals(value, places, { signDisplay: "exceptZero" })}%`;
+export const money = (value, places = 2) => decimals(value, places, { minimumFractionDigits: 2 });
 export const range = ({ lower, upper }, write = number) => `${write(lower)} to ${write(upper)}`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

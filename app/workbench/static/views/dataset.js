@@ -55,7 +55,7 @@ export async function datasetView(signal, reference) {
         "div.folds",
         {},
         fold(rows.next ? `The first ${ROWS_SHOWN} rows, as read` : "The rows, as read", rowsTable(dataset, rows.items)),
-        dataset.how && dataset.how.format !== "json" && fold("Correct how it was read", readingForm({ dataset })),
+        ["text", "workbook"].includes(dataset.how?.format) && fold("Correct how it was read", readingForm({ dataset })),
       ),
       job,
       h("footer.actions", {}, deleteDataset(dataset, () => go("/datasets"), "Delete this dataset")),

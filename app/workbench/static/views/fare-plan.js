@@ -7,7 +7,7 @@ import { outlineOf } from "../parts/choices.js";
 import { choiceField, mistake, numberField, numbersField, readAll, timeField } from "../parts/fields.js";
 import { form } from "../parts/problems.js";
 import { table } from "../parts/table.js";
-import { number, percent, range, signed, warnings } from "../parts/words.js";
+import { decimals, money, number, percent, points, range, signed, warnings } from "../parts/words.js";
 
 const SOURCES = {
   table: "comes from the table",
@@ -52,13 +52,17 @@ export async function farePlanTab(model, signal) {
 }
 
 function outcome(request, { options, solution, elasticity, start, until, level, warnings: notices }) {
-  const change = (option) => `${signed(option.change_pct)}%`;
-  const estimate = (key, write) => (option) => [write(option[key].value), h("small", {}, range(option[key], write))];
+  const change = (option) => points(option.change_pct);
+  const estimate = (key, write) => (option) => {
+    const { value, lower, upper } = option[key];
+    return [write(value), lower < upper && h("small", {}, range(option[key], write))];
+  };
+  const rough = (value) => decimals(value, 2);
   const target = `a revenue of ${number(request.revenue_target)}`;
-  const headline = solution ? `A change of ${change(solution)}, to a fare of ${number(solution.fare)}, is expected to give ${target}.` : `No change gives ${target}.`;
+  const headline = solution ? `A change of ${change(solution)}, to a fare of ${money(solution.fare, 3)}, is expected to give ${target}.` : `No change gives ${target}.`;
   const columns = [
     ["Change", (option) => [change(option), option === solution && h("span.tag", {}, "meets the target")]],
-    ["Fare", (option) => number(option.fare)],
+    ["Fare", (option) => money(option.fare, 3)],
     ["Revenue", estimate("revenue", number)],
     ["Revenue gained", estimate("revenue_change", signed)],
     ["Riders", estimate("riders", number)],
@@ -68,7 +72,7 @@ function outcome(request, { options, solution, elasticity, start, until, level, 
     request.revenue_target && h("p.headline", {}, headline),
     h("div.estimates", {}, table([...options, solution].filter(Boolean), columns, { label: "Fare changes" })),
     h("p.note", {}, `Sums from ${start} to ${until}, each with its ${percent(level)} interval. Gains are against holding the fare.`),
-    h("p", {}, `The elasticity over this period is ${number(elasticity.value)} (${range(elasticity)}), and ${SOURCES[elasticity.source]}.`),
+    h("p", {}, `The elasticity over this period is ${rough(elasticity.value)} (${range(elasticity, rough)}), and ${SOURCES[elasticity.source]}.`),
     warnings(notices),
   ];
 }

@@ -7,7 +7,7 @@ import { byName, choiceField, listField, numberField, readAll, row, textField } 
 import { fold } from "../parts/fold.js";
 import { form } from "../parts/problems.js";
 import { table } from "../parts/table.js";
-import { number } from "../parts/words.js";
+import { money, points } from "../parts/words.js";
 
 const LIMITS = {
   trigger: "The change is under the trigger, so the fare stays.",
@@ -16,8 +16,8 @@ const LIMITS = {
   granted: "Less was granted than the rule allows.",
 };
 
-const points = (figure) => `${number(figure, { signDisplay: "exceptZero", maximumFractionDigits: 4 })}%`;
-const money = (figure) => figure.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 10 });
+const change = (figure) => points(figure, 4);
+const fare = (figure) => money(figure, 10);
 
 export function fareRoundView(signal) {
   const given = remembered();
@@ -80,7 +80,7 @@ function indexRow(term = {}) {
 
 function outcome(request, round) {
   const steps = [
-    ...round.terms.map((term) => [`${term.index}: ${term.weight} × ${points(term.change_pct)}`, term.contribution_pct]),
+    ...round.terms.map((term) => [`${term.index}: ${term.weight} × ${change(term.change_pct)}`, term.contribution_pct]),
     ["Constant", round.constant_pct],
     ["The formula", round.formula_pct],
     ["Allowed, with the balance carried in", round.allowed_pct],
@@ -88,8 +88,8 @@ function outcome(request, round) {
     ["Carried to the next round", round.carried_pct],
   ];
   return [
-    h("p.headline", {}, `The fare ${round.new_fare === request.fare ? "stays at" : `goes from ${money(request.fare)} to`} ${money(round.new_fare)}.`),
+    h("p.headline", {}, `The fare ${round.new_fare === request.fare ? "stays at" : `goes from ${fare(request.fare)} to`} ${fare(round.new_fare)}.`),
     round.limited_by && h("p", {}, LIMITS[round.limited_by]),
-    h("div.short", {}, table(steps, [["Step", ([step]) => step], ["Change", ([, change]) => points(change)]], { label: "Steps" })),
+    h("div.short", {}, table(steps, [["Step", ([step]) => step], ["Change", ([, figure]) => change(figure)]], { label: "Steps" })),
   ];
 }

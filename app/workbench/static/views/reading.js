@@ -13,6 +13,7 @@ const RESHAPINGS = {
   labels_filled_down: "Labels were carried down into the empty cells below them.",
   keys_split: "A column of joined labels was split.",
   periods_to_rows: "The periods across the top became rows.",
+  tables_separated: "Tables that stood side by side were told apart.",
   columns_from: "The labels of one column became columns.",
 };
 const FOUND = [undefined, "Found from the file"];
@@ -67,7 +68,8 @@ function optionFields(how, given) {
     choiceField("Decimal mark", [FOUND, [".", "Point: 1,234.5"], [",", "Comma: 1.234,5"]], about("decimal", "ambiguous_decimal")),
     choiceField("01/02/2020 is", [FOUND, [true, "1 February"], [false, "2 January"]], about("day_first", "ambiguous_dates")),
     !isWorkbook && choiceField("Cells are split at", [FOUND, ...Object.entries(DELIMITERS)], about("delimiter")),
-    !isWorkbook && textField("Encoding", about("encoding", "wrong_encoding")),
+    !isWorkbook && textField("Encoding", about("encoding", "wrong_encoding", "ambiguous_encoding")),
+    numberField("Table", { ...about("table", "unknown_table"), hint: "Of several side by side, counted from the left." }),
     textField("Make columns from", { ...about("columns_from", "cannot_reshape"), hint: "A column of labels, such as indicators." }),
   ].filter(Boolean);
 }

@@ -4,14 +4,14 @@ import { remember, remembered } from "../address.js";
 import { download } from "../api.js";
 import { fill, h } from "../dom.js";
 import { byName, choiceField, listField, mistake, readAll, textField, timeField } from "../parts/fields.js";
-import { datasetsWith, outlineOf } from "../parts/choices.js";
+import { datasetsThat, outlineOf } from "../parts/choices.js";
 import { fold } from "../parts/fold.js";
 import { oneAtATime } from "../parts/live.js";
 import { actionButton, attempt } from "../parts/problems.js";
 import { reportParts } from "../parts/report.js";
 import { scenarioCard } from "./scenario-editor.js";
 
-const MOST_PANELS = 6; // more would make every edit wait, so one series is shown at first
+const MOST_PANELS = 3; // more would be small and slow to redraw, so one series is shown at first
 const DOWNLOADS = { xlsx: "Workbook", png: "Picture", html: "Report", csv: "CSV" };
 const PERIODS = [[undefined, "As in the table"], ["month", "Months"], ["quarter", "Quarters"], ["year", "Years"]];
 const MONTHS = Array.from({ length: 12 }, (_, at) => [at + 1, new Date(2001, at).toLocaleString("en", { month: "long" })]);
@@ -23,7 +23,7 @@ const lastRequests = new Map();
 
 export async function scenariosTab(model, signal) {
   const given = remembered() ?? lastRequests.get(model.id) ?? {};
-  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsWith(model.features, signal)]);
+  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsThat((has) => model.features.some(has), signal)]);
   const { element, read } = editor(model, outline, datasets, given);
   const [results, details] = [h("div"), h("div")];
 

@@ -3,19 +3,19 @@
 import { remember, remembered } from "../address.js";
 import { get, path, text } from "../api.js";
 import { fill, h, rendered } from "../dom.js";
-import { datasetsWith } from "../parts/choices.js";
+import { datasetsThat } from "../parts/choices.js";
 import { choiceField, readAll } from "../parts/fields.js";
 import { fold } from "../parts/fold.js";
 import { form } from "../parts/problems.js";
 import { table } from "../parts/table.js";
-import { counted, number, percent, range, signed, warnings } from "../parts/words.js";
+import { counted, number, percent, points, range, signed, warnings } from "../parts/words.js";
 
 const ROWS_SHOWN = 500;
 
 export async function trackingTab(model, signal) {
   const given = remembered();
   const [datasets, { items }] = await Promise.all([
-    datasetsWith([model.target], signal),
+    datasetsThat((has) => has(model.target) && (!model.group || has(model.group)), signal),
     model.name ? get("/models", { name: model.name }, { signal }) : { items: [] },
   ]);
   const newer = datasets.filter(([id]) => id !== model.dataset_id);
@@ -52,7 +52,7 @@ function outcome(model, tracking, charts) {
   const scores = [
     ["Forecast", (each) => each.name],
     ["Mean miss", (each) => error(each.metrics)],
-    ["Ran high by", (each) => (each.bias_pct == null ? signed(each.bias) : `${signed(each.bias_pct)}%`)],
+    ["Bias (+ is too high)", (each) => (each.bias_pct == null ? signed(each.bias) : points(each.bias_pct, 1))],
     ["Inside the interval", (each) => percent(each.coverage)],
   ];
   const figures = [
