@@ -3,7 +3,7 @@
     log change = elasticities . the drivers' lagged changes + a fading drift
 
 A method knows the recent momentum, and is the better guide for some years. Its share then falls, to a half at
-`handover_years`. A driver whose effect is stated, or beyond doubt, need not wait: it is *taken out*. Its whole effect
+ten years. A driver whose effect is stated, or beyond doubt, need not wait: it is *taken out*. Its whole effect
 leaves the history, the method never sees it, and its elasticity acts from the first step.
 """
 
@@ -20,9 +20,10 @@ from models.data.panel import Forecaster, Panel, Paths
 from models.data.series import differences, ratio
 from models.spec import MAX_DRIVERS, Recipe
 from models.transforms.base import Transform
+from models.transforms.long_run.drift import DRIFT_DAMPING, lasting_drift
 from models.transforms.long_run.lags import fresh_history, lagged, step_years
 from models.transforms.long_run.priors import Priors, Role, measure_of, priors_of
-from models.transforms.long_run.regression import MIN_POOL, regress
+from models.transforms.long_run.regression import regress
 
 MOST_DRIVERS = 20  # bounds the regression's work
 CERTAIN_T_RATIO = 4.0  # of the table's own evidence
@@ -30,11 +31,8 @@ CERTAIN_WITH_A_ROLE = 6.0  # population, income and prices reach 4 merely by tre
 CERTAIN_SD = 0.05  # an elasticity that is known so closely is beyond doubt, even if it is 0
 KEPT_T_RATIO = 2.0  # screening does not drop a driver whose long-run elasticity is this far from 0
 ALWAYS_TAKEN_OUT: tuple[Role, ...] = ("fare",)  # its prior says more of its first effect than a short table can
-HANDOVER_YEARS, HANDOVER_POWER = 11.0, 5.0  # the long run has 2% at five years, 38% at ten and 95% at twenty
+HANDOVER_START, HANDOVER_YEARS = 3.0, 10.0  # the long run has 8% at five years, half at ten and 86% at twenty
 PRICE_HANDOVER_YEARS = 7.0  # a fare can be frozen for some years, but not for ten
-DRIFT_YEARS, DRIFT_DAMPING = 10, 0.9  # the drift is the growth of these last years that drivers leave, fading yearly
-MIN_DRIFT_YEARS = 3  # growth is spread over at least so many, or a few weeks of noise would set a trend
-MOST_CONVERGENCE = 0.04  # a year, for each unit of log level
 MAX_LOG_EFFECT = 50.0  # keeps absurd drivers from overflowing
 
 Damping = Annotated[float, Field(ge=0, lt=1)]
@@ -75,9 +73,9 @@ class LongRun(Transform):
     drift: Array
     """A year, in logs."""
     drift_damping: Damping
-    handover_years: Annotated[float, Field(gt=0)] | None
-    """Null where the method keeps the trend for good."""
-    handover_power: float = Field(gt=0, le=10)
+    handover_start: float = Field(ge=0, le=1000)
+    handover_span: Annotated[float, Field(gt=0)] | None
+    """In years: when the long run begins to take over, and how much later it has half. Null if it never does."""
 
     @classmethod
     def fit(cls, history: Panel, recipe: Recipe, *, whole: bool = False) -> Self | None:
@@ -128,6 +126,7 @@ class LongRun(Transform):
             )
             for column, name in enumerate(panel.driver_names)
         ]
+        halfway = PRICE_HANDOVER_YEARS if measure_of(panel) == "price" else HANDOVER_YEARS
         return cls(
             drivers=drivers,
             scale=scale,
@@ -135,10 +134,10 @@ class LongRun(Transform):
             covariance=covariance,
             deferred=by_group(each("deferred")),
             damping=by_group(each("damping")),
-            drift=by_group(_drift(panel, levels, elasticities, priors, pooling=recipe.changes.pooling)),
+            drift=by_group(lasting_drift(panel, levels, elasticities, priors, pooling=recipe.changes.pooling)),
             drift_damping=DRIFT_DAMPING,
-            handover_years=None if whole else PRICE_HANDOVER_YEARS if measure_of(panel) == "price" else HANDOVER_YEARS,
-            handover_power=HANDOVER_POWER,
+            handover_start=HANDOVER_START,
+            handover_span=None if whole else halfway - HANDOVER_START,
         )
 
     @property
@@ -193,7 +192,7 @@ class LongRun(Transform):
 
     def share(self, years: Floats) -> Floats:
         """The long-run model's, so many years ahead."""
-        odds = (years / (self.handover_years or np.inf)) ** self.handover_power
+        odds = (np.maximum(years - self.handover_start, 0) / (self.handover_span or np.inf)) ** 2
         share: Floats = odds / (1 + odds)
         return share
 
@@ -238,27 +237,3 @@ def _affordable(panel: Panel, priors: Priors) -> list[int]:
     return sorted(columns.tolist())
 
 
-def _drift(panel: Panel, levels: Floats, elasticities: Floats, priors: Priors, *, pooling: bool) -> Floats:
-    """Each series' yearly growth beyond what its drivers explain. Over decades, its pool's is the better guide.
-
-    Where the series with more per head have grown less, they go on doing so. Growth that falls with the log of the
-    level is a Gompertz curve, whose saturation the pool shares.
-    """
-    step, last, count = step_years(panel), panel.last_rows, len(panel.first_rows)
-    positive = panel.target > 0
-    target = np.log(panel.target, where=positive, out=np.zeros(len(panel)))
-    left = differences(panel, target - (levels * elasticities[panel.series]).sum(axis=1))
-    recent = (
-        (panel.time[last][panel.series] - panel.time < DRIFT_YEARS / min(step, 1)) & positive & np.roll(positive, 1)
-    )
-    years = np.bincount(panel.series, differences(panel, panel.time) * step * recent, count)
-    own = np.bincount(panel.series, left * recent, count) / np.maximum(years, MIN_DRIFT_YEARS)
-    if not pooling or count < MIN_POOL:
-        return own
-    drift = np.full(count, np.median(own))
-    is_per_head = measure_of(panel) == "quantity per head"
-    if is_per_head or "population" in priors.roles:
-        level = target[last] - (0 if is_per_head else levels[last, priors.roles.index("population")])
-        level = (level - np.median(level)) * positive[last]
-        drift -= level * np.clip(-level @ (own - own.mean()) / (level @ level + 1), 0, MOST_CONVERGENCE)
-    return drift
