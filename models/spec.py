@@ -63,7 +63,7 @@ class SvrSettings(Frozen):
 
 class GompertzSettings(Frozen):
     income: Name | None = None
-    """The driver along which the curve rises. Left out, it is the only driver, or else time."""
+    """The driver along which the curve rises. Left out, it is the only driver but a population, or else time."""
     population: Name | None = None
     """Divide the target by this driver, so that the curve and its saturation are per head."""
     saturation: Annotated[Number, Field(gt=0)] | None = None

@@ -28,6 +28,7 @@ from models.pipeline.fitted import FittedPipeline
 from models.pipeline.result import FitResult
 from models.transforms.base import Disturbed
 from models.transforms.events import Events
+from models.transforms.long_run.lags import step_years
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
@@ -35,6 +36,8 @@ TAIL_FREEDOM = 3  # forecast errors have heavy tails: assume Student's t with at
 PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1
 PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
 LARGEST_LOG_ERROR = 2.0
+FAR_ERROR = 0.04  # the usual mean error of a long forecast, in logs, over the root of its years
+NEAR_STEPS = 5  # errors follow the power at least this far
 FROZEN_ERROR = 0.01  # of the level, one step ahead
 
 
@@ -55,6 +58,8 @@ class Calibration(Frozen):
     least_base: float = Field(0.0, ge=0)
     """In logs, a value below this has as much room above it as this has. Else a value near 0 would look certain."""
     seasonal: SeasonalErrors | None = None
+    far_error: float | None = Field(None, gt=0)
+    """In logs: `FAR_ERROR` for one step. Null where the power holds however far ahead."""
 
     def multiplier(self, level: float) -> float:
         return float(np.interp(level, self.levels, self.multipliers))
@@ -63,7 +68,14 @@ class Calibration(Frozen):
         """Turn half-widths one step ahead into those `elapsed` steps ahead."""
         if self.seasonal:
             return widths * self.seasonal.growth(group, time, elapsed)
-        return widths * np.maximum(elapsed, 1) ** self.growth
+        factor = np.maximum(elapsed, 1) ** self.growth
+        if self.far_error is None or elapsed.max() <= (tested := max(self.horizon, NEAR_STEPS)):
+            return widths * factor
+        # A misjudged trend fades, so errors go on as a random walk's, at a pace between their own and the usual.
+        reached = tested**self.growth
+        pace = reached / tested**0.5 * self.far_error / np.maximum(self.scale[group], 1e-150)
+        walked: Floats = np.sqrt(reached**2 + pace * np.maximum(elapsed - tested, 0))
+        return widths * np.minimum(factor, walked)
 
     def interval(self, values: Floats, widths: Floats, group: Ints) -> tuple[Floats, Floats]:
         if not self.in_logs and not self.seasonal:
@@ -152,6 +164,7 @@ def calibrate(
         errors=independent,
         horizon=np.maximum(backtest.elapsed[answered], 1).max(initial=0),
         least_base=least / 4 if in_logs else 0,
+        far_error=FAR_ERROR * step_years(panel) ** 0.5 if in_logs and looks_ahead else None,
         seasonal=seasonal_errors(pipeline, offsets, season, growth) if season else None,
     )
 

@@ -69,7 +69,7 @@ def describe_elasticities(served: FitResult, refits: Sequence[FitResult]) -> lis
     weights, spread = _series_weights(pipeline), None
     described = []
     for index, name in enumerate(names):
-        if is_formula or name == served.recipe.per:
+        if is_formula or name in (served.recipe.per, served.recipe.gompertz.population):
             described.append(_without_prior(name, short[index], long[index], 0, "stated"))
         elif regression and name in regression.names:
             values = short[index], None if own else long[index]

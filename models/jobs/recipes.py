@@ -69,9 +69,9 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     if recipe.training.validation == "latest" and not timed:
         raise InputError("needs_time", "training.validation can be `latest` only in a table with time.")
     _check_outside_knowledge(recipe, panel)
-    per_head = PerHead.fit(panel, recipe)
-    target = (per_head.remove(panel) if per_head else panel).target
-    low, high = target.min(), target.max()
+    if per_head := PerHead.fit(panel, recipe):
+        panel = per_head.remove(panel)
+    low, high = panel.target.min(), panel.target.max()
     if recipe.floor is not None and recipe.ceiling is not None and recipe.floor >= recipe.ceiling:
         raise InputError("bad_bounds", "`floor` must be below `ceiling`.")
     if (recipe.floor is not None and recipe.floor > high) or (recipe.ceiling is not None and recipe.ceiling < low):

@@ -1,6 +1,7 @@
 """Saturation with lagged adjustment, after Dargay, Gately and Sommer (2007).
 
 Each step closes a share of the gap to the long-run level, saturation * exp(-depth * exp(-rate * income)).
+With no income, time takes its place. Series that are counted per head share one saturation, as in that paper.
 """
 
 from typing import Literal
@@ -12,8 +13,11 @@ from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
 from models.methods.base import OWN_SHAPE, Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
+from models.transforms.long_run.priors import measure_of, role_of
 
 MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest value seen
+HEADROOM_SD = 0.5  # of the log of a shared saturation over the highest value seen, before the table is read
+LEADING_SERIES = 8  # these set a shared saturation; the rest would add time and little else
 
 
 class Gompertz(Fitted):
@@ -69,8 +73,8 @@ def gompertz_drivers(recipe: Recipe, names: tuple[str, ...]) -> list[str]:
 
 
 def _income(recipe: Recipe, names: tuple[str, ...]) -> str | None:
-    others = [name for name in names if name != recipe.gompertz.population]
-    return recipe.gompertz.income or (others[0] if len(others) == 1 else None)
+    others = [name for name in names if name not in (recipe.gompertz.population, recipe.per)]
+    return recipe.gompertz.income or (others[0] if len(others) == 1 and role_of(others[0]) != "population" else None)
 
 
 def _saturation(recipe: Recipe) -> float | None:
@@ -87,15 +91,15 @@ def fit_gompertz(panel: Panel, recipe: Recipe) -> Gompertz:
     columns = np.array(
         [_per_head(panel, recipe), _pick(income, panel.driver_names, panel.drivers, panel.time), panel.time]
     )
-    fits = [
-        _fit_series(series[0], series[1], series[2], _saturation(recipe))
-        for series in np.split(columns, panel.first_rows[1:], axis=1)
-    ]
-    saturation, depth, rate, adjustment, start = np.array(fits).T
+    series = np.split(columns, panel.first_rows[1:], axis=1)
+    saturation = _saturation(recipe)
+    if not saturation and len(series) > 1 and (recipe.gompertz.population or measure_of(panel) == "quantity per head"):
+        saturation = _shared_saturation(series)
+    heights, depth, rate, adjustment, start, _ = np.array([_fit_series(each, saturation) for each in series]).T
     return Gompertz(
         income=income,
         population=recipe.gompertz.population,
-        saturation=saturation,
+        saturation=heights,
         depth=depth,
         rate=rate,
         adjustment=adjustment,
@@ -103,10 +107,28 @@ def fit_gompertz(panel: Panel, recipe: Recipe) -> Gompertz:
     )
 
 
-def _fit_series(level: Floats, income: Floats, time: Floats, saturation: float | None) -> list[float]:
-    """Bounded least squares on the relative error one row ahead, in units free of the table's."""
+def _shared_saturation(series: list[Floats]) -> float:
+    """The level per head that suits all series best. The furthest along show it to the others."""
+    from scipy.optimize import minimize_scalar
+
+    leading = sorted(series, key=lambda each: -each[0].max())[:LEADING_SERIES]
+    top = leading[0][0].max()
+
+    def misfit(headroom: float) -> float:
+        """The profile likelihood, each series having its own noise, and a prior that keeps a flat one in bounds."""
+        fits = [(each.shape[1] - 1, _fit_series(each, top * np.exp(headroom), 1e-3)[-1]) for each in leading]
+        evidence = sum(rows * np.log(cost + 1e-20) for rows, cost in fits) / np.sqrt(len(leading))
+        return float(evidence + (headroom / HEADROOM_SD) ** 2)
+
+    best = minimize_scalar(misfit, bounds=(0, np.log(MOST_HEADROOM)), method="bounded", options={"xatol": 0.02})
+    return float(top * np.exp(best.x))
+
+
+def _fit_series(series: Floats, saturation: float | None, tolerance: float = 1e-8) -> list[float]:
+    """Bounded least squares on the relative error one row ahead, in units free of the table's. The cost is last."""
     from scipy.optimize import least_squares
 
+    level, income, time = series
     top, start, span = level.max(), income.min(), np.ptp(income) or 1.0
     level, income, gaps = level / top, (income - start) / span, np.diff(time)
 
@@ -118,9 +140,11 @@ def _fit_series(level: Floats, income: Floats, time: Floats, saturation: float |
 
     free = 3 if saturation else 4
     low, high = [1e-6, 1e-6, 0.01, 1.0][:free], [50, 50, 1 - 1e-9, MOST_HEADROOM][:free]
-    starts = [[np.clip(np.log(height / level[0]), 0.01, 49), 1.0, 0.5, height][:free] for height in (1.2, 3.0)]
-    best = min((least_squares(errors, guess, bounds=(low, high)) for guess in starts), key=lambda fit: fit.cost).x
-    return [saturation or best[3] * top, best[0], best[1] / span, best[2], start]
+    heights = [saturation / top] if saturation else [1.2, 3.0]
+    starts = [[np.clip(np.log(height / level[0]), 0.01, 49), 1.0, 0.5, height][:free] for height in heights]
+    best = min((least_squares(errors, guess, bounds=(low, high), ftol=tolerance) for guess in starts), key=lambda fit: fit.cost)
+    depth, rate, adjustment = best.x[:3]
+    return [saturation or best.x[3] * top, depth, rate / span, adjustment, start, best.cost]
 
 
 def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
@@ -145,7 +169,7 @@ def check_gompertz(panel: Panel, recipe: Recipe) -> list[Notice]:
 
 METHOD = Method(
     one_by_one(fit_gompertz),
-    seconds_per_series(0.02),
+    seconds_per_series(0.05),
     reads=("gompertz",),
     drivers=gompertz_drivers,
     check=check_gompertz,

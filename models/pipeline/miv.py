@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from models.core.schema import Floats, Frozen, Mask
-from models.data.outliers import winsorise
+from models.core.schema import Floats, Frozen, Ints, Mask
+from models.data.driver_scale import DriverScale
+from models.data.panel import Panel
+from models.data.series import differences, means, medians
 from models.pipeline.result import FitResult
 
 MOST_ROWS = 400  # evenly spaced; a mean over more adds nothing but time
-BREAK_DEVIATIONS = 3
+NEGLIGIBLE_SHARE = 0.01  # a smaller impact has no sign to speak of
 
 
 class Impact(Frozen):
@@ -21,6 +23,8 @@ class Impact(Frozen):
     kept_share: float
     """The share of fits, each with its own seed, in which its share was above the threshold."""
     fits: int
+    sign_flips: bool = False
+    """Whether it was positive in one fit and negative in another, with other rows or another seed."""
 
 
 def mean_impacts(result: FitResult) -> Floats:
@@ -34,9 +38,7 @@ def mean_impacts(result: FitResult) -> Floats:
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_ROWS)).round().astype(np.intp)]
     if of_changes:
         # A share of a change would cancel out or flip its sign, so move by the usual size of a change.
-        series, which = np.unique(panel.series[rows], return_inverse=True)
-        spans = zip(panel.first_rows[series], panel.last_rows[series] + 1, strict=True)
-        nudges = np.array([_usual_change(panel.drivers[first:end]) for first, end in spans])[which]
+        nudges = _usual_changes(panel, rows)
     else:
         zero = panel.drivers.min(axis=0) if settings.perturb == "scaled" else 0
         nudges = settings.delta * (panel.drivers[rows] - zero)
@@ -54,14 +56,18 @@ def mean_impacts(result: FitResult) -> Floats:
     return impacts
 
 
-def _usual_change(drivers: Floats) -> Floats:
-    """The standard deviation of one series' changes with breaks clipped, or their size where they never vary."""
-    changes = np.diff(drivers, axis=0)
-    column = np.tile(np.arange(drivers.shape[1]), len(changes))
-    clipped = winsorise(changes.ravel(), column, drivers.shape[1], BREAK_DEVIATIONS).reshape(changes.shape)
-    moves_by_jumps = 2 * np.count_nonzero(changes, axis=0) < len(changes)  # then the jumps are all that it does
-    spread, size = np.where(moves_by_jumps, changes, clipped).std(axis=0), np.abs(changes.mean(axis=0))
-    return np.asarray(np.where(spread > 1e-9 * size, spread, size))
+def _usual_changes(panel: Panel, rows: Ints) -> Floats:
+    """The median size of a driver's change in each row's series, so that a break earns it no credit.
+
+    For a positive driver that is a share of its value. One that mostly stands still moves only by jumps, so they count.
+    """
+    scale, moved, count = DriverScale.of(panel.drivers), panel.position > 0, len(panel.first_rows)
+    usual = np.empty((count, len(panel.driver_names)))
+    for column, sizes in enumerate(np.abs(differences(panel, scale.levels(panel.drivers))[moved]).T):
+        middle = medians(sizes, panel.series[moved], count)
+        usual[:, column] = np.where(middle > 0, middle, np.sqrt(means(sizes**2, panel.series[moved], count)))
+    usual = usual[panel.series[rows]]
+    return np.where(scale.is_logged, panel.drivers[rows] * np.tanh(usual), usual * scale.unit)
 
 
 def shares(impacts: Floats) -> Floats:
@@ -88,6 +94,8 @@ def describe_impacts(served: FitResult, refits: list[FitResult]) -> list[Impact]
         by_fit, impacts = served.screening, served.screening.mean(axis=0)
     kept_share = above_threshold(by_fit, served.recipe.miv.threshold).mean(axis=0)
     share = shares(impacts)
+    every_fit = np.vstack([by_fit, *(result.screening for result in refits if result.screening is not None)])
+    signs = np.sign(every_fit) * (shares(every_fit) > NEGLIGIBLE_SHARE)
     return [
         Impact(
             driver=served.panel.driver_names[index],
@@ -96,6 +104,7 @@ def describe_impacts(served: FitResult, refits: list[FitResult]) -> list[Impact]
             used=index in served.kept,
             kept_share=kept_share[index],
             fits=len(by_fit),
+            sign_flips=np.ptp(signs[:, index]) == 2,
         )
         for index in np.argsort(-share, kind="stable").tolist()
     ]

@@ -66,7 +66,8 @@ def future_of(predictor: Predictor, outlook: Outlook, scenarios: int) -> Future:
         check_reach((end - last).max(), 1, timeline.name)
         steps = np.floor(end.max() - last.max() + SLACK)
         end = np.full(len(last), periods.edge(last.max() + (steps if steps < 0 else max(steps, 1)), 1))
-    time = _future_times(timeline, last, end, cells_each=scenarios * (len(history.driver_names) + 2))
+    cells_each = scenarios * (len(history.driver_names) + 2) * (1 + outlook.explain)
+    time = _future_times(timeline, last, end, cells_each=cells_each)
     future = Future(timeline, group, origin, last, time, np.arange(len(group)) < len(asked), bottom_up, periods)
     predictor.check_ahead(future.elapsed[future.is_new].min())
     return future

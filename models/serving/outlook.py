@@ -83,6 +83,8 @@ class Outlook(Reach):
     """For `sum_by`: the month in which the budget year begins."""
     against: Name | None = None
     """A scenario's name. Every other scenario's gap to it is given in `differences`."""
+    explain: StrictBool = False
+    """Give each row its `contributions`: what the trend, the season, each event and each driver add."""
 
     @model_validator(mode="after")
     def _year_start_needs_sum(self) -> Self:
@@ -112,6 +114,7 @@ class TotalRow(Frozen):
     upper: float
     actual: Annotated[float | None, IF_ASKED] = None
     """The part of `value` that has already happened, where there is one."""
+    contributions: Annotated[dict[str, float] | None, IF_ASKED] = None
 
 
 class DifferenceRow(Frozen):
@@ -135,6 +138,10 @@ class ForecastRow(Frozen):
     drivers: dict[str, float | str]
     """With `sum_by`, their means over the period's future steps, or a text driver's last label."""
     driver_sources: dict[str, Source]
+    per_1000: Annotated[float | None, IF_ASKED] = None
+    """For a model with `per`: the value for each 1,000 of that driver."""
+    contributions: Annotated[dict[str, float] | None, IF_ASKED] = None
+    """They sum to the value less the series' last actual one. With `sum_by`, each is summed over the future steps."""
 
 
 class Forecast(Frozen):

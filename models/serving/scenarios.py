@@ -6,7 +6,7 @@
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Mask
 from models.core.table import Table, name_key
+from models.explain.doubt import untold
 from models.serving.differences import gap_interval, gap_shifts
 from models.serving.future import Future, future_of, timeline_of
 from models.serving.outlook import BASELINE, DifferenceRow, Forecast, ForecastRow, Outlook, Scenario, TotalRow
@@ -22,6 +23,7 @@ from models.serving.scenario_table import check_length, read_scenarios
 from models.serving.tally import Ledger, Tally
 from models.serving.trajectory import Trajectory, follow_scenario
 from models.serving.warnings import check_horizon, check_level
+from models.transforms.per_head import PerHead
 
 
 @np.errstate(all="ignore")
@@ -66,17 +68,29 @@ def _rows(tally: Tally, trajectory: Trajectory) -> list[ForecastRow]:
     for name, labels in tally.ledger.predictor.card.categories.items():
         numbers = trajectory.paths.drivers[is_new][tally.last_cell, names.index(name)]
         cells[:, names.index(name)] = np.array(labels, dtype=object)[numbers.astype(np.intp)]
-    columns = {
+    columns: dict[str, Any] = {
         "group": tally.group,
         "actual": tally.actual,
         "drivers": [dict(zip(names, row, strict=True)) for row in cells.tolist()],
         "driver_sources": [dict(zip(names, row, strict=True)) for row in sources.tolist()],
+        **_contributions(tally, trajectory),
     }
-    return [ForecastRow(**row) for row in _records(tally, tally.interval(trajectory), columns)]
+    interval = tally.interval(trajectory)
+    if per_head := tally.ledger.predictor.pipeline.transform(PerHead):
+        columns["per_1000"] = (1000 * interval[0] / drivers[:, names.index(per_head.driver)]).tolist()
+    return [ForecastRow(**row) for row in _records(tally, interval, columns)]
+
+
+def _contributions(tally: Tally, trajectory: Trajectory) -> dict[str, list[dict[str, float]]]:
+    if not trajectory.contributions:
+        return {}
+    amounts = tally.add(np.stack(list(trajectory.contributions.values()), axis=-1))
+    return {"contributions": [dict(zip(trajectory.contributions, row, strict=True)) for row in amounts.tolist()]}
 
 
 def _totals(tally: Tally, trajectory: Trajectory) -> list[TotalRow]:
-    return [TotalRow(**row) for row in _records(tally, tally.interval(trajectory), {"actual": tally.actual})]
+    columns = {"actual": tally.actual, **_contributions(tally, trajectory)}
+    return [TotalRow(**row) for row in _records(tally, tally.interval(trajectory), columns)]
 
 
 def _differences(
@@ -111,13 +125,15 @@ def trajectory_warnings(
     calibration = predictor.model.calibration
     # A projection only carries a driver on as it has gone, so the horizon's warning says all that there is to say.
     last = predictor.history.drivers[future.origin, None]
-    planned = (np.where(each.sources == "projected", last, each.paths.drivers) for each in trajectories)
+    planned = [np.where(each.sources == "projected", last, each.paths.drivers) for each in trajectories]
+    moves = np.any([(drivers != last).any(axis=(0, 1)) for drivers in planned], axis=0)
     visited = np.concatenate([drivers[future.is_new] for drivers in planned])
     return [
         *predictor.doubts.about(future.group),
         *check_level(calibration, level),
         *check_horizon(calibration, float(future.elapsed.max())),
         *(notice for trajectory in trajectories for notice in trajectory.warnings),
+        *untold(predictor.card.elasticities, list(compress(predictor.history.driver_names, moves))),
         *predictor.ranges.check(visited, np.tile(future.row_group, len(trajectories))),
     ]
 

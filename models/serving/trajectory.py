@@ -1,6 +1,6 @@
 """One scenario, followed step by step: its drivers' paths, and the model's answer along them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats
 from models.core.table import name_key
 from models.data.panel import Paths
+from models.explain.contributions import contributions
 from models.serving.driver_plans import follow_plan
 from models.serving.future import Future
 from models.serving.group_plans import keep_sums_in_step, split_plan
@@ -29,6 +30,7 @@ class Trajectory:
     lower: Floats
     upper: Floats
     warnings: list[Notice]
+    contributions: dict[str, Floats] = field(default_factory=dict)
 
 
 def follow_scenario(
@@ -47,7 +49,8 @@ def follow_scenario(
     value, lower, upper = predictor.finish(
         paths, forecast.value, _widths(predictor, future, sources, outlook.level), outlook.level
     )
-    return Trajectory(paths, sources, value, lower, upper, warnings)
+    parts = contributions(predictor.pipeline, paths) if outlook.explain else {}
+    return Trajectory(paths, sources, value, lower, upper, warnings, parts)
 
 
 def _match_plans(predictor: Predictor, scenario: Scenario, warnings: list[Notice]) -> Scenario:

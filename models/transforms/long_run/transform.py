@@ -30,8 +30,8 @@ CERTAIN_T_RATIO = 4.0  # of the table's own evidence
 CERTAIN_WITH_A_ROLE = 6.0  # population, income and prices reach 4 merely by trending with the target
 CERTAIN_SD = 0.05  # an elasticity that is known so closely is beyond doubt, even if it is 0
 KEPT_T_RATIO = 2.0  # screening does not drop a driver whose long-run elasticity is this far from 0
-ALWAYS_TAKEN_OUT: tuple[Role, ...] = ("fare",)  # its prior says more of its first effect than a short table can
-HANDOVER_START, HANDOVER_YEARS = 3.0, 10.0  # the long run has 8% at five years, half at ten and 86% at twenty
+ALWAYS_TAKEN_OUT: tuple[Role, ...] = ("population", "fare")  # their priors say more than a short table can
+HANDOVER_START, HANDOVER_YEARS = 3.5, 9.5  # the long run has 6% at five years, 54% at ten and 88% at twenty
 PRICE_HANDOVER_YEARS = 7.0  # a fare can be frozen for some years, but not for ten
 MAX_LOG_EFFECT = 50.0  # keeps absurd drivers from overflowing
 
@@ -107,9 +107,8 @@ class LongRun(Transform):
         certain = ((np.abs(t_ratios) > needed) & (t_ratios * priors.direction >= 0)).all(axis=0)
         certain |= (each("table_sd") < CERTAIN_SD).all(axis=0) & (priors.direction == 0)
         taken_out = whole | priors.stated | certain | (np.isin(priors.roles, ALWAYS_TAKEN_OUT) & (priors.mean != 0))
-        essential = (
-            whole | priors.stated | (np.abs(elasticities.mean(axis=0)) > KEPT_T_RATIO * np.sqrt(np.diag(covariance)))
-        )
+        acts = np.abs(elasticities.mean(axis=0)) > KEPT_T_RATIO * np.sqrt(np.diag(covariance))
+        essential = whole | priors.stated | (acts & (certain | (priors.mean != 0)))
         drivers = [
             DriverEffect(
                 name=name,
@@ -235,5 +234,3 @@ def _affordable(panel: Panel, priors: Priors) -> list[int]:
         strength = ratio(np.abs(changes[:, -1] @ changes), np.linalg.norm(changes, axis=0))[:-1]
         columns = columns[np.lexsort((-strength[columns], priors.mean[columns] == 0, ~priors.stated[columns]))][:most]
     return sorted(columns.tolist())
-
-
