@@ -142,7 +142,9 @@ def _fit_series(series: Floats, saturation: float | None, tolerance: float = 1e-
     low, high = [1e-6, 1e-6, 0.01, 1.0][:free], [50, 50, 1 - 1e-9, MOST_HEADROOM][:free]
     heights = [saturation / top] if saturation else [1.2, 3.0]
     starts = [[np.clip(np.log(height / level[0]), 0.01, 49), 1.0, 0.5, height][:free] for height in heights]
-    best = min((least_squares(errors, guess, bounds=(low, high), ftol=tolerance) for guess in starts), key=lambda fit: fit.cost)
+    best = min(
+        (least_squares(errors, guess, bounds=(low, high), ftol=tolerance) for guess in starts), key=lambda fit: fit.cost
+    )
     depth, rate, adjustment = best.x[:3]
     return [saturation or best.x[3] * top, depth, rate / span, adjustment, start, best.cost]
 

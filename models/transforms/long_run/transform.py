@@ -7,14 +7,17 @@ ten years. A driver whose effect is stated, or beyond doubt, need not wait: it i
 leaves the history, the method never sees it, and its elasticity acts from the first step.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from models.core.forecast import Forecast
-from models.core.schema import Array, Floats, Frozen, Mask, Name
+from models.core.schema import Array, Floats, Frozen, Ints, Mask, Name
 from models.data.driver_scale import DriverScale
 from models.data.panel import Forecaster, Panel, Paths
 from models.data.series import differences, ratio
@@ -33,7 +36,8 @@ KEPT_T_RATIO = 2.0  # screening does not drop a driver whose long-run elasticity
 ALWAYS_TAKEN_OUT: tuple[Role, ...] = ("population", "fare")  # their priors say more than a short table can
 HANDOVER_START, HANDOVER_YEARS = 3.5, 9.5  # the long run has 6% at five years, 54% at ten and 88% at twenty
 PRICE_HANDOVER_YEARS = 7.0  # a fare can be frozen for some years, but not for ten
-MAX_LOG_EFFECT = 50.0  # keeps absurd drivers from overflowing
+MAX_LOG = 300.0  # keeps absurd drivers from overflowing
+PLACES_KEPT = 128
 
 Damping = Annotated[float, Field(ge=0, lt=1)]
 
@@ -163,31 +167,52 @@ class LongRun(Transform):
 
     def around(self, method: Forecaster, history: Panel) -> Forecaster:
         self._check_shapes(int(history.group.max()) + 1)
-        columns, left, step = self._columns(history), self._left(history), step_years(history)
-        scale, group = self.scale, history.group
-        past, start, pending = self._past(history)
-        # Two effects at once: that of the drivers taken out, and that of the others.
-        elasticities = self.elasticities[..., None] * np.column_stack([self.taken_out, ~self.taken_out])
-        start, pending = start[:, None] @ elasticities[group], pending[:, None] @ elasticities[group]
-        last = (history.target / np.exp(past))[:, None]
-        deferred, damping = self.deferred[:, None, None], self.damping[:, None, None]
-        drift = self.drift[:, None] * self.drift_damping / (1 - self.drift_damping)
+        columns, left = np.array(self._columns(history)), np.array(self._left(history), dtype=np.intp)
+        scale, own_part = self.scale, self._bind(history)
+
+        @lru_cache(PLACES_KEPT)
+        def straight_line(origin: int, time: float) -> tuple[float, float, Floats]:
+            """At one point, the long run's part is linear in the drivers' levels. Single rows ask for few points."""
+            count = len(columns) + 1
+            share, part = own_part(np.full(count, origin), np.full((count, 1), time), np.eye(count)[:, None, 1:])
+            return share[0, 0], part[0, 0], part[1:, 0] - part[0, 0]
 
         def forecast(paths: Paths) -> Floats:
-            origin, own = paths.origin, group[paths.origin]
-            horizon = paths.time - history.time[origin, None]
-            moved = scale.levels(paths.drivers[..., columns]) @ elasticities[own] - start[origin]
-            effects = lagged(moved, horizon[..., None], deferred[own], damping[own], step)
-            effects += pending[origin] * (1 - damping[own] ** (horizon[..., None] * step))
-            share = self.share(horizon * step) * (last[origin] > 0)
-            change = share * (effects[..., 1] + drift[own] * (1 - self.drift_damping ** (horizon * step)))
-            change += effects[..., 0] + past[origin, None]
-            value = method(replace(paths, drivers=paths.drivers[..., left]))
-            blend: Floats = value ** (1 - share) * last[origin] ** share
-            blend *= np.exp(change.clip(-MAX_LOG_EFFECT, MAX_LOG_EFFECT))
+            levels = scale.levels(paths.drivers.take(columns, -1))
+            value = method(Paths(paths.origin, paths.group, paths.time, paths.drivers.take(left, -1)))
+            if value.size == 1:
+                share, start, slopes = straight_line(paths.origin.item(), paths.time.item())
+                blend: Floats = value ** (1 - share) * math.exp(min(start + levels[0, 0] @ slopes, MAX_LOG))
+                return blend
+            shares, part = own_part(paths.origin, paths.time, levels)
+            blend = value ** (1 - shares) * np.exp(np.minimum(part, MAX_LOG))
             return blend
 
         return forecast
+
+    def _bind(self, history: Panel) -> Callable[[Ints, Floats, Floats], tuple[Floats, Floats]]:
+        """From origins, times and the drivers' levels to the long run's share, and its part of the log forecast."""
+        step, group, (past, start, pending) = step_years(history), history.group, self._past(history)
+        # Two effects at once: that of the drivers taken out, and that of the others.
+        elasticities = self.elasticities[..., None] * np.column_stack([self.taken_out, ~self.taken_out])
+        start, pending = start[:, None] @ elasticities[group], pending[:, None] @ elasticities[group]
+        positive = history.target > 0
+        last = np.log(history.target, where=positive, out=np.zeros(len(history))) - past
+        deferred, damping = self.deferred[:, None, None], self.damping[:, None, None]
+        reach = self.drift[:, None] * self.drift_damping / (1 - self.drift_damping)
+
+        def own_part(origin: Ints, time: Floats, levels: Floats) -> tuple[Floats, Floats]:
+            own, horizon = group[origin], time - history.time[origin, None]
+            years = horizon * step
+            effects = lagged(
+                levels @ elasticities[own] - start[origin], horizon[..., None], deferred[own], damping[own], step
+            )
+            effects += pending[origin] * (1 - damping[own] ** years[..., None])
+            share = self.share(years) * positive[origin, None]
+            alone = last[origin, None] + effects[..., 1] + reach[own] * (1 - self.drift_damping**years)
+            return share, share * alone + past[origin, None] + effects[..., 0]
+
+        return own_part
 
     def share(self, years: Floats) -> Floats:
         """The long-run model's, so many years ahead."""
@@ -208,7 +233,7 @@ class LongRun(Transform):
         pending = self.deferred[group, None] * fresh_history(history, levels, self.damping[group], step_years(history))
         effect = ((levels - pending) * self.elasticities[group]) @ self.taken_out
         effect -= effect[history.last_rows][history.series]
-        return effect.clip(-MAX_LOG_EFFECT, MAX_LOG_EFFECT), levels, pending
+        return effect.clip(-MAX_LOG / 3, MAX_LOG / 3), levels, pending
 
     def _check_shapes(self, groups: int) -> None:
         count, stored = len(self.drivers), len(self.drift)
