@@ -275,6 +275,7 @@ class Impact(Reply):
     used: bool
     kept_share: float
     fits: int
+    sign_flips: bool
 
 
 class ElasticityRange(Reply):
@@ -407,6 +408,8 @@ class ForecastRow(Reply):
     actual: float | None = None
     drivers: dict[str, float | str]
     driver_sources: dict[str, str]
+    per_1000: float | None = None
+    contributions: dict[str, float] | None = None
 
 
 class TotalRow(Reply):
@@ -415,6 +418,7 @@ class TotalRow(Reply):
     lower: float
     upper: float
     actual: float | None = None
+    contributions: dict[str, float] | None = None
 
 
 class DifferenceRow(Reply):
@@ -611,6 +615,7 @@ class ForecastRequest(TypedDict, total=False):
     sum_by: str | None
     year_start: int | None
     against: str | None
+    explain: bool | None
     scenario_table: str | None
     title: str | None
     units: str | Mapping[Any, Any] | None
