@@ -185,8 +185,7 @@ class LongRun(Transform):
                 blend: Floats = value ** (1 - share) * math.exp(min(start + levels[0, 0] @ slopes, MAX_LOG))
                 return blend
             shares, part = own_part(paths.origin, paths.time, levels)
-            blend = value ** (1 - shares) * np.exp(np.minimum(part, MAX_LOG))
-            return blend
+            return np.asarray(value ** (1 - shares) * np.exp(np.minimum(part, MAX_LOG)))
 
         return forecast
 
