@@ -6,7 +6,7 @@ from models.core.schema import Floats, Mask
 from models.methods.seasonal.pretrained import Resolution, describe, forecast_pretrained
 from models.methods.seasonal.smoother import forecast_smoothed
 
-SMOOTHER_SHARE = 0.35
+SMOOTHER_SHARE = 0.3
 
 
 @dataclass(frozen=True)

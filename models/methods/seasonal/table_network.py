@@ -21,7 +21,7 @@ HIDDEN = 3
 ORIGINS = 400  # over all series
 CYCLES_BACK = {"quarters": 10, "months": 10, "days": 104}
 LEAST_HORIZONS = 40  # that do not overlap; on fewer the network learns their accidents
-PRECISION = 100.0
+PRECISION = 1000.0  # in rows, of about 2,500: weaker ones did harm on real tables
 HUBER = 0.3  # in spreads: close to the absolute error, by which forecasts are judged
 
 
@@ -52,7 +52,7 @@ class Grid:
         usable = np.arange(resolution.window - 1, width - self.reach)
         series, at = np.nonzero(self.seen[:, usable - 2 * resolution.cycle])
         # Series that move together repeat each other, so n of them are worth about the root of n.
-        if len(series) / self.reach / np.sqrt(len(self.logs)) < LEAST_HORIZONS / 2:
+        if len(series) / self.reach / np.sqrt(len(self.logs)) < LEAST_HORIZONS:
             return None
         chosen = np.random.default_rng(seed).choice(len(series), min(ORIGINS, len(series)), replace=False)
         series, origin = series[chosen, None], usable[at[chosen], None]
@@ -65,7 +65,11 @@ class Grid:
         inputs = self.inputs(logs, blended, self.pool_moves()[origin])[:, : len(knots)]
         precision = np.full(network.size, PRECISION)
         precision[network.hidden_weights] = PRECISION / 100
-        return TrainingSet(inputs.reshape(-1, INPUTS), target.ravel(), seed, precision=precision, huber=HUBER)
+        # A collapse and its recovery will not come again soon, so they should teach little.
+        wide = np.maximum(blended.spread[:, len(knots) - 1], np.abs(errors).mean(axis=1))
+        weights = np.minimum(np.median(wide) / wide, 1) ** 2
+        weights = np.repeat(weights / weights.mean(), len(knots))
+        return TrainingSet(inputs.reshape(-1, INPUTS), target.ravel(), seed, weights, precision=precision, huber=HUBER)
 
     def inputs(self, logs: Floats, blended: Blend, pool_move: Floats) -> Floats:
         """As (series, knots, INPUTS). Knots beyond the network's reach are taken for its last."""

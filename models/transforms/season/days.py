@@ -30,10 +30,10 @@ AGREEMENT_REACH = 30
 QUICK_WEEKS, SLOW_WEEKS = 4, 26
 # Priors, each worth so many ordinary days.
 SUNDAY_LIKENESS, SUNDAY_PRIOR = 0.7, 4
-COMMON_PRIOR, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR = 3, 0.3, 1.5
+COMMON_PRIOR, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR = 3, 0.15, 1.0
 RECURRING_DOUBT = 6  # a squared t statistic: of so many dates, a few recur by chance
-PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.4, 0.1  # of years that have no other to be compared with
-CLEAR_AGREEMENT = 4  # standard errors
+PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.6, 0.1  # of years that have no other to be compared with
+CLEAR_AGREEMENT = 3  # standard errors
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ class _Window:
             local = moving_sum(wrapped, reach)[:, reach:-reach] / (2 * reach + 1)
             return np.asarray(0.75 * local + 0.25 * values.mean(axis=1, keepdims=True))
 
-        profile, found = np.zeros((len(seen), places)), np.zeros(len(seen), dtype=bool)
+        profile, evidence = np.zeros((len(seen), places)), np.zeros(len(seen))
         for (fine, coarse), days in zip(pairwise(levels), reaches[1:], strict=True):
             band = fine - coarse
             power = smooth(band**2, seen, self.reach(max(30, days // 2)))
@@ -209,8 +209,11 @@ class _Window:
             power = nearby(square)
             signal = np.maximum(nearby(products) + PRIOR_AGREEMENT_WEIGHT * PRIOR_AGREEMENT * power, 0)
             signal /= nearby(pairs) + PRIOR_AGREEMENT_WEIGHT
-            profile += mean * signal / (signal + np.maximum(power - signal, 0) * (1 - pairs) + TINY**2)
+            noise = np.maximum(power - signal, 0) * (1 - pairs)
+            # A sharp feature such as Christmas may show more agreement than its neighbourhood does.
+            signal = np.maximum(signal, products / (pairs + PRIOR_AGREEMENT_WEIGHT) - noise)
+            profile += mean * signal / (signal + noise + TINY**2)
             agreement = products.sum(axis=1) / ((pairs * (square + LEAST_NOISE**2)).sum(axis=1) + TINY**2)
             independent = (pairs / np.maximum(1 - pairs, 0.1)).sum(axis=1) * self.days.days_a_step / max(days, 14) * 2
-            found |= agreement * np.sqrt(np.maximum(independent, 0)) > CLEAR_AGREEMENT
-        return profile, found
+            evidence += agreement * np.sqrt(np.maximum(independent, 0) / (len(levels) - 1))
+        return profile, evidence > CLEAR_AGREEMENT
