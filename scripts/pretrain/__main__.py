@@ -75,8 +75,8 @@ def _starting_weights(features: int, resolution: Resolution) -> list[Any]:
 
 
 @click.command(help=__doc__)
-@click.option("--series", default=1_000_000, show_default=True, help="Simulated for each network.")
-@click.option("--steps", default=16_000, show_default=True, help="Of gradient descent.")
+@click.option("--series", default=800_000, show_default=True, help="Simulated for each network.")
+@click.option("--steps", default=12_000, show_default=True, help="Of gradient descent.")
 @click.option("--output", type=Path, default=Path(pretrained.__file__).with_name(pretrained.WEIGHTS_FILE))
 def main(series: int, steps: int, output: Path) -> None:
     torch.set_num_threads(1)

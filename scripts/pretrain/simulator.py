@@ -83,7 +83,11 @@ class _Draws:
         self.age = np.maximum(self.time - (past - self.length), 0).astype(np.float32)
         ordinary = self.around(prior.noise, 0.8)
         self.liveliness = np.sqrt(ordinary / prior.noise)  # noisy series tend to grow and shrink faster
-        self.sigma = ordinary * np.where(self.chance(0.1), self.around(0.15, 1), 1)  # some are nearly exact
+        # Some are nearly exact, some are small counts, and some are prices that move only in steps.
+        self.sigma = ordinary * np.where(self.chance(0.1), self.around(0.15, 1), 1)
+        self.sigma = np.where(self.chance(0.07), self.around(0.15, 0.6), self.sigma)
+        self.stepped = self.chance(0.02)
+        self.sigma = np.where(self.stepped, 1e-6, self.sigma)
         self.volatility = self.sigma * np.exp(self.fading(self.normal() * self.between(0, 0.12), np.float32(0.95)))
 
     def noise(self) -> Floats:
@@ -109,7 +113,7 @@ class _Draws:
         walk += self.rare(self.around(prior.shifts, 1)) * self.sigma * self.around(3, 0.8)
         usual = self.rng.standard_normal(self.count, dtype=np.float32)
         growth = np.where(self.chance(0.25), 0.06 + 0.07 * usual, 0.012 + 0.022 * usual) * prior.growth_scale
-        growth = growth * self.liveliness
+        growth = growth * self.liveliness * np.where(self.chance(0.06), self.around(5, 0.5), 1)
         slope = growth / (1 + self.chance(0.5) * np.maximum(growth, 0) * years)  # half grow by amounts, not by shares
         memory = np.exp(-1 / (self.around(prior.slope_years, 1) * prior.per_year))
         wander = self.fading(self.normal() * np.sqrt(1 - memory**2), memory) * self.around(prior.slope, 0.9)
@@ -117,7 +121,9 @@ class _Draws:
         slope += (wander + breaks) * np.sqrt(self.sigma / prior.noise)
         is_new = self.chance(0.3) * (self.length < self.past)
         ramp_up = is_new * self.around(0.5, 0.8) * np.exp(-self.age / self.around(prior.ramp_up, 0.8))
-        return np.asarray(np.cumsum(walk + slope / prior.per_year, axis=0) - ramp_up)
+        path = (np.cumsum(walk + slope / prior.per_year, axis=0) - ramp_up) * self.chance(0.94)  # the rest stand still
+        rises = np.abs(self.rare(self.around(0.4 / prior.per_year, 0.6))) * self.around(0.06, 0.6)
+        return np.where(self.stepped, np.cumsum(rises, axis=0), path)
 
     def setbacks(self) -> Floats:
         """Spells at another level, and a recession of which a part lasts."""

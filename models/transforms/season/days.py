@@ -7,6 +7,7 @@ keeps of each band as much as the years agree on.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,7 @@ from models.transforms.season.calendars import Days
 from models.transforms.season.cycles import LEAST_NOISE
 
 YEARS = 5
-YEAR_MEMORY = 0.75
+YEAR_MEMORY = 0.7
 PASSES = 2
 LATEST_DAYS = 21
 # Reaches of moving averages, in days.
@@ -31,6 +32,7 @@ QUICK_WEEKS, SLOW_WEEKS = 4, 26
 # Priors, each worth so many ordinary days.
 SUNDAY_LIKENESS, SUNDAY_PRIOR = 0.7, 4
 COMMON_PRIOR, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR = 3, 0.15, 1.0
+WEEKDAY_PRIOR = 3
 RECURRING_DOUBT = 6  # a squared t statistic: of so many dates, a few recur by chance
 PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.6, 0.1  # of years that have no other to be compared with
 CLEAR_AGREEMENT = 3  # standard errors
@@ -82,6 +84,12 @@ class _Window:
     days: Days
     week: int
 
+    @cached_property
+    def settled(self) -> Mask:
+        """The latest rows are news for the forecast to weigh. In a series' first year nothing is known to recur."""
+        age = self.seen.sum(axis=1, keepdims=True) - self.seen.cumsum(axis=1)
+        return np.asarray(self.seen & (age >= self.reach(LATEST_DAYS)) & (age[:, :1] >= self.days.per_year))
+
     def reach(self, days: int) -> int:
         return round(days / self.days.days_a_step)
 
@@ -121,6 +129,9 @@ class _Window:
             left = left - tables[-1][:, key[steps]]
         for key in days.recurring:
             tables.append(self._sure_means(left, weights, usual, key))
+            if key is days.recurring[0]:  # terms and festivals keep their weekday, which the profile's dates do not
+                rest = left - tables[-1][:, key[steps]]
+                tables[-1] += self._shrunk_means(rest, weights * self.settled, spread, key, np.array(WEEKDAY_PRIOR))
             left = left - tables[-1][:, key[steps]]
 
         # Holidays to come are like a Sunday of the latest weeks.
@@ -178,10 +189,7 @@ class _Window:
 
     def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...]) -> tuple[Floats, Mask]:
         """What recurs of the bands between ever smoother `levels`, as (series, places in the year)."""
-        seen, per_year = self.seen, self.days.per_year
-        # The latest rows are news for the forecast to weigh. In a series' first year nothing is known to recur.
-        age = seen.sum(axis=1, keepdims=True) - seen.cumsum(axis=1)
-        seen = seen & (age >= self.reach(LATEST_DAYS)) & (age[:, :1] >= per_year)
+        seen, per_year = self.settled, self.days.per_year
         places = int(np.ceil(per_year))
         years = np.arange(self.steps[0] // per_year, self.steps[-1] // per_year + 1)
         at = np.ceil(years * per_year).astype(np.intp)[:, None] + np.arange(places) - self.steps[0]
