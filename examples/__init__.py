@@ -129,7 +129,7 @@ _US_TRANSIT = Example(
         "riders": "1,000 unlinked trips",
     },
     synthetic=False,
-    spec={"target": "riders", "time": "month", "group": "mode", "seed": 1},
+    spec={"target": "riders", "time": "month", "group": "mode", "holidays": "US", "seed": 1},
     predict_rows=[{"mode": "Bus", "month": month, "gas_price": 3.5} for month in ("2023-01", "2023-10")],
 )
 

@@ -14,6 +14,7 @@ _BASELINES = {
     "naive": "repeating the last value",
     "drift": "continuing the average change",
     "last-change": "repeating the last change",
+    "seasonal-naive": "repeating the last season",
     "linear": "a least-squares regression",
     "mean": "always guessing the mean",
 }

@@ -6,6 +6,7 @@ from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart, impact_chart
 from app.reports.charts.errors import bland_altman_charts, horizon_chart, parity_chart
 from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart, history_keys
+from app.reports.charts.seasons import season_charts
 from app.reports.formatting import error_text, fit_label
 from app.reports.grids import Grid, Point, grid_of
 from app.reports.model_data import ModelReport, report_data
@@ -45,6 +46,7 @@ def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
             horizons=[(each, horizon_chart(each)) for each in card.evaluations[-1:] if each.by_horizon],
             agreements=[(each, charts) for each in card.evaluations if (charts := _agreement(report, each))],
             convergence=convergence_charts(_networks(report)),
+            season_charts=season_charts(card.season) if card.season else [],
             shocks=_gravest(card.shocks),
             most_findings=MOST_FINDINGS,
             impacts=impacts,

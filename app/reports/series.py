@@ -22,7 +22,7 @@ from models.stored.model import Model
 MOST_SERIES = 32
 MOST_HISTORY = 240
 FAN_LEVELS = (0.8, 0.95)
-FAN_STEPS = (3, 12)
+FAN_STEPS = (3, 28)
 
 _Row = TypeVar("_Row", ForecastRow, Actual)
 

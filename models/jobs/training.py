@@ -22,6 +22,7 @@ from models.pipeline.findings import describe_events, describe_shocks
 from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import describe_impacts
 from models.pipeline.result import FitResult
+from models.pipeline.seasonality import describe_season
 from models.stored.model import History, Model, ModelCard
 from models.totals.correlation import add_up_aggregates, learn_correlation
 from models.totals.hierarchy import describe, find_aggregates
@@ -80,6 +81,7 @@ def assemble_model(
         categories={name: list(labels) for name, labels in dataset.panel.categories.items() if name in features},
         events=describe_events(served.pipeline),
         shocks=shocks,
+        season=describe_season(served.pipeline),
         hidden=served.hidden,
         hidden_search=served.size_errors,
         warnings=[

@@ -78,6 +78,9 @@ def _check_diagnostics(model: Model) -> None:
         {
             "evaluations": card.evaluations and all(each.scheme in model.backtests for each in card.evaluations),
             "correlations": {len(correlations.matrix), *map(len, correlations.matrix)} == {len(correlations.names)},
+            "season": not card.season
+            or {len(each.effect_pct) for each in (*card.season.cycle, *card.season.year, *card.season.calendar)}
+            <= {len(card.season.groups)},
             "traces": all(curve is None or curve.ndim == 1 for curve in curves),
             "settings": all(
                 isinstance(card.settings.get(f"miv.{name}", 0), int | float) for name in ("delta", "threshold")

@@ -22,6 +22,7 @@ from models.methods.registry import AnyFitted
 from models.pipeline.findings import EventEffect, Shock
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.miv import Impact
+from models.pipeline.seasonality import Seasonality
 from models.spec import Form, MethodName
 from models.totals.hierarchy import Aggregate
 from models.totals.sums import ErrorCorrelation
@@ -56,6 +57,8 @@ class ModelCard(Frozen):
     """The declared events, the 0/1 drivers and the text drivers' labels of a table with time."""
     shocks: list[Shock] = Field(default=[])
     """What was found besides, and kept out of the trend and the ordinary error."""
+    season: Seasonality | None = None
+    """Null where the target has none."""
     hidden: int | None
     hidden_search: dict[int, float]
     """Validation RMSE by number of hidden nodes, where that was searched."""

@@ -319,6 +319,20 @@ class Shock(Reply):
     lasting_pct: float
 
 
+class SeasonalEffect(Reply):
+    label: str
+    effect_pct: list[float]
+
+
+class Seasonality(Reply):
+    series: int
+    groups: list[int | float | str | None]
+    cycle: list[SeasonalEffect]
+    year: list[SeasonalEffect]
+    calendar: list[SeasonalEffect]
+    drivers: list[str]
+
+
 class ModelCard(Reply):
     method: str
     form: str
@@ -336,6 +350,7 @@ class ModelCard(Reply):
     categories: dict[str, list[str]] = {}
     events: list[EventEffect] = []
     shocks: list[Shock] = []
+    season: Seasonality | None = None
     hidden: int | None
     hidden_search: dict[int, float]
     warnings: list[Notice]

@@ -36,6 +36,8 @@ spec_options = options(
     ),
     click.option("--preset", metavar="NAME", help="car-ownership-paper or subway-fare-paper: a published recipe."),
     click.option("--holdout", type=int, metavar="N", help="Score the last N times."),
+    click.option("--horizon", type=int, metavar="N", help="How many steps the backtest reaches."),
+    click.option("--holidays", metavar="CODE", help="Public holidays, such as US, US-IL, GB-ENG or CN."),
     click.option("--folds", type=int, metavar="N", help="Cross-validate a model of levels."),
     click.option("--seed", type=int, metavar="N", help="[default: drawn, and shown]"),
     click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Any setting: swarm.population=30."),

@@ -17,6 +17,7 @@ def give_tour(client: Client, screen: Screen) -> None:
     screen.note(f"It listens at {client.url}.")
     _forecast_cars(client, screen)
     _predict_fares(client, screen)
+    _forecast_riders(client, screen)
     screen.heading("With your own table")
     screen.line("swarmcast serve")
     screen.line("swarmcast train table.csv --target COLUMN --name first --report first.html")
@@ -37,6 +38,12 @@ def _predict_fares(client: Client, screen: Screen) -> None:
     subsidies = [row["subsidy"] for row in example.predict_rows]
     screen.heading("The next synthetic fare round, by subsidy")
     show_predictions(screen, client.predict(model, example.predict_rows), beside={"subsidy": subsidies})
+
+
+def _forecast_riders(client: Client, screen: Screen) -> None:
+    _, model = _train(client, screen, "us-transit", "auto", name="riders")
+    screen.heading("Next year's rail riders, month by month")
+    show_forecast(screen, client.forecast(model, rounds=12, groups=["Rail"]))
 
 
 def _train(client: Client, screen: Screen, table: str, method: str, name: str) -> tuple[ExampleView, Model]:

@@ -49,7 +49,8 @@ def _draw_scores(screen: Screen, method: str, evaluation: Evaluation) -> None:
     screen.line(f"Errors on {evaluation.description} ({counted(evaluation.true_drivers.n, 'prediction')}):")
     scores = [evaluation, *evaluation.baselines.values()]
     columns = [("", [method, *(f"{name} (baseline)" for name in evaluation.baselines)])]
-    for metric in ("mape", "mae", "rmse"):
+    is_seasonal = "seasonal-naive" in evaluation.baselines
+    for metric in ("mape", "wape", "mase") if is_seasonal else ("mape", "mae", "rmse"):
         columns.append((metric.upper(), error_figures(metric, (getattr(one.true_drivers, metric) for one in scores))))
     if evaluation.projected_drivers:
         projected = (getattr(one.projected_drivers, evaluation.metric, None) for one in scores)

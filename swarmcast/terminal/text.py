@@ -27,7 +27,7 @@ def figures(values: Iterable[float | None]) -> list[str]:
 
 
 def error_figures(metric: str, values: Iterable[float | None]) -> list[str]:
-    if metric != "mape":
+    if metric not in ("mape", "wape"):
         return figures(values)
     return [MISSING if value is None else f"{value:,.2%}" for value in values]
 

@@ -39,6 +39,8 @@ def test_the_demo_forecasts_and_leaves_nothing_behind(demo, tmp_path):
     assert 3.02 < float(paths[0][0]) < float(paths[1][0]) < float(paths[2][0])
     assert "The data is synthetic" in fares
     assert len(re.findall(r"^Synthetic A +2026 ", fares, re.MULTILINE)) == 2
+    assert "seasonal-naive (baseline)" in fares
+    assert len(re.findall(r"^(?:Rail +)?2023-\d\d", fares, re.MULTILINE)) == 12
     assert not any(map(is_running, demo.started))
     assert sorted(path.suffix for path in tmp_path.glob("*/*")) == [".py"] * 4
 

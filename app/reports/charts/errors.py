@@ -12,7 +12,14 @@ from models.evaluation.agreement import Agreement
 from models.evaluation.scores import Evaluation, ScoredRow
 
 MOST_POINTS = 500
-BASELINE_COLOURS = {"naive": GREY, "mean": GREY, "drift": PALETTE[2], "linear": PALETTE[3], "last-change": PALETTE[5]}
+BASELINE_COLOURS = {
+    "naive": GREY,
+    "mean": GREY,
+    "drift": PALETTE[2],
+    "linear": PALETTE[3],
+    "last-change": PALETTE[5],
+    "seasonal-naive": ORANGE,
+}
 
 
 def horizon_chart(evaluation: Evaluation) -> Chart:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from dateutil.easter import easter
@@ -69,19 +70,28 @@ def _chinese_new_years(first_year: int, last_year: int) -> Ints:
     return np.extract(np.diff(days, prepend=days[:1] - 365) > 300, days)
 
 
-PERIOD_EFFECTS = {
-    # name: prior mean, prior sd, doubt. Each is a share of the period's days, so its coefficient is a day's effect.
-    "days off": (0, 1, 1),
-    "Sundays, against Saturdays": (0, 0.5, 2),
-    "Fridays, against midweek": (0, 0.5, 2),
-    "Easter": (0, 0.5, 2),
+class PeriodEffect(NamedTuple):
+    """A regressor is a share of the period's days, so its coefficient is the effect on each such day."""
+
+    name: str
+    days: int
+    prior_sd: float
+    doubt: float
+    prior_mean: float = 0
+
+
+PERIOD_EFFECTS = (
+    PeriodEffect("A day off in place of a working day", 1, prior_sd=1, doubt=1.5),
+    PeriodEffect("A Sunday in place of a Saturday", 2, prior_sd=0.5, doubt=3),
+    PeriodEffect("A Friday in place of a midweek day", 1, prior_sd=0.5, doubt=3),
+    PeriodEffect("Good Friday to Easter Monday", 4, prior_sd=0.5, doubt=3),
     # Few tables feel this feast, so it needs strong evidence unless their holidays include it.
-    "before Chinese New Year": (0, 0.5, 6),
-    "Chinese New Year": (0, 1, 6),
-    "after Chinese New Year": (0, 0.5, 6),
-    # In logs: 1 for a total, 0 for a daily mean. It tells a leap year, and the odd first and last of 13 periods.
-    "length of the period": (0.7, 0.5, 4),
-}
+    PeriodEffect("The 15 days before Chinese New Year", 15, prior_sd=0.5, doubt=12),
+    PeriodEffect("The week of Chinese New Year", 7, prior_sd=1, doubt=12),
+    PeriodEffect("The 18 days after the week of Chinese New Year", 18, prior_sd=0.5, doubt=12),
+    # The log of the period's length: 1 for a total, 0 for a daily mean.
+    PeriodEffect("One more day, as in a leap year", 1, prior_sd=0.5, doubt=3, prior_mean=0.7),
+)
 
 
 @lru_cache(8)
@@ -112,9 +122,9 @@ def period_regressors(timeline: Timeline, length: int, code: str | None, count: 
     values = np.column_stack([*shares, np.log(np.diff(edges))])
     for phase in range(length):
         values[phase::length] -= values[phase::length].mean(axis=0)
-    mean, sd, doubt = np.array(list(PERIOD_EFFECTS.values()), dtype=float).T
+    sd, doubt, mean = np.array([effect[2:] for effect in PERIOD_EFFECTS], dtype=float).T
     if len(new_years) and np.isin(new_years, calendar.days).mean() > 0.5:
-        doubt[["Chinese" in name for name in PERIOD_EFFECTS]] = 1
+        doubt[["Chinese" in effect.name for effect in PERIOD_EFFECTS]] = 1
     return Regressors(values.round(4), mean, sd, doubt)
 
 

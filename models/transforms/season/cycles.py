@@ -124,7 +124,7 @@ def _shrink_coefficients(estimates: Floats, errors: Floats, doubt: Floats, *, po
     """Toward the pool's mean, and that toward zero, as far as their squared `errors` leave them in doubt."""
 
     def shrunk(values: Floats, variances: Floats) -> Floats:
-        kept: Floats = np.clip(1 - doubt * variances / (values**2 + TINY), 0, 1)
+        kept: Floats = np.clip(1 - (doubt * variances / (values**2 + TINY)) ** 2, 0, 1)
         return values * kept
 
     if not pooling or not estimates.size:
