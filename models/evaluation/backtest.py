@@ -88,19 +88,25 @@ def prepare_backtest(dataset: Dataset, scheme: Scheme) -> Backtest:
 
 
 def predict_splits(backtest: Backtest, results: Sequence[FitResult], *, projecting: bool = True) -> Predicted:
-    panel, origins = backtest.dataset.panel, backtest.origins if projecting else None
-    true: list[Floats] = [np.empty(0)]
-    projected: list[Floats] = [np.empty(0)]
-    for number, (split, result) in enumerate(zip(backtest.scheme.splits, results, strict=True)):
-        pipeline, time = result.pipeline, panel.time[split.test]
-        route = _predict_round_by_round if method_of(result.recipe).steps_by_round else FittedPipeline.predict_or_nan
-        predict = partial(route, pipeline, panel.group[split.test], time)
-        true.append(predict(panel.drivers[split.test][:, result.kept]))
-        if origins is not None and result.kept:
-            projected.append(predict(pipeline.project_drivers(origins[number], time[:, None])[:, 0]))
-        else:
-            projected.append(true[-1])
-    return Predicted(np.concatenate(true), None if origins is None else np.concatenate(projected))
+    each = [predict_split(backtest, number, result, projecting=projecting) for number, result in enumerate(results)]
+    return join_splits(each, projected=projecting and backtest.origins is not None)
+
+
+def predict_split(backtest: Backtest, number: int, result: FitResult, *, projecting: bool = True) -> Predicted:
+    panel, rows, pipeline = backtest.dataset.panel, backtest.scheme.splits[number].test, result.pipeline
+    route = _predict_round_by_round if method_of(result.recipe).steps_by_round else FittedPipeline.predict_or_nan
+    predict = partial(route, pipeline, panel.group[rows], panel.time[rows])
+    true = predict(panel.drivers[rows][:, result.kept])
+    if not (projecting and backtest.origins and result.kept):
+        return Predicted(true, None)
+    return Predicted(true, predict(pipeline.project_drivers(backtest.origins[number], panel.time[rows, None])[:, 0]))
+
+
+def join_splits(splits: Sequence[Predicted], *, projected: bool) -> Predicted:
+    """A fit that reads no driver has none to project, and answers the same either way."""
+    true = np.concatenate([np.empty(0), *(each.true_drivers for each in splits)])
+    others = [each.true_drivers if each.projected_drivers is None else each.projected_drivers for each in splits]
+    return Predicted(true, np.concatenate([np.empty(0), *others]) if projected else None)
 
 
 def predict_baselines(backtest: Backtest, progress: Progress) -> dict[str, Predicted]:

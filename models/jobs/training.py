@@ -9,7 +9,7 @@ import numpy as np
 from models.core.progress import JobProgress, no_progress
 from models.data.correlations import Correlations, correlations
 from models.data.dataset import Dataset
-from models.evaluation.backtest import Backtest, predict_baselines, predict_splits, prepare_backtest
+from models.evaluation.backtest import join_splits, predict_baselines
 from models.evaluation.baseline_checks import baseline_warnings
 from models.evaluation.intervals import calibrate
 from models.evaluation.scores import evaluate, predicted_rows
@@ -17,9 +17,8 @@ from models.explain.elasticities import describe_coefficients, describe_elastici
 from models.jobs.doubts import model_warnings
 from models.jobs.plan import TrainingPlan
 from models.jobs.recipes import settings_in_force
-from models.methods.base import Run
+from models.jobs.runs import Outcome, Runs
 from models.pipeline.findings import describe_events, describe_shocks
-from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import describe_impacts
 from models.pipeline.result import FitResult
 from models.pipeline.seasonality import describe_season
@@ -31,28 +30,21 @@ VERSION = version("swarmcast")
 
 
 def train(plan: TrainingPlan, progress: JobProgress = no_progress, *, data_sha256: str = "") -> Model:
-    prepared, runs = prepare_runs(plan)
-    fits = Pipeline.of(plan.recipe).fit(runs, lambda share: progress("fitting", 0.9 * share))
-    return assemble_model(plan, prepared, fits, progress, data_sha256=data_sha256)
+    runs = Runs(plan)
+    outcomes = runs.perform(range(len(runs.all)), lambda share: progress("fitting", 0.9 * share))
+    return assemble_model(runs, outcomes, progress, data_sha256=data_sha256)
 
 
-def prepare_runs(plan: TrainingPlan) -> tuple[list[Backtest], list[Run]]:
-    """The fit on every row comes first, then those of each backtest."""
-    prepared = [prepare_backtest(plan.dataset, scheme) for scheme in plan.schemes]
-    refits = [run for backtest in prepared for run in backtest.runs(plan.seed)]
-    return prepared, [Run(plan.dataset.training(), plan.seed), *refits]
-
-
-def assemble_model(
-    plan: TrainingPlan, prepared: list[Backtest], fits: list[FitResult], progress: JobProgress, *, data_sha256: str
-) -> Model:
+def assemble_model(runs: Runs, outcomes: list[Outcome], progress: JobProgress, *, data_sha256: str) -> Model:
+    plan, prepared, served = runs.plan, runs.backtests, outcomes[0].fit
     dataset, recipe = plan.dataset, plan.recipe
-    served, *refits = fits
     aggregates = find_aggregates(dataset.panel, bottom_up=recipe.preset is None)
-    evaluations, backtests, waiting = [], {}, iter(refits)
+    evaluations, backtests, waiting = [], {}, iter(outcomes[1:])
     for backtest in prepared:
-        results = list(islice(waiting, len(backtest.training)))
-        own = add_up_aggregates(backtest, predict_splits(backtest, results), aggregates)
+        splits = list(islice(waiting, len(backtest.training)))
+        results = [split.fit for split in splits]
+        own = join_splits([each.predicted for each in splits if each.predicted], projected=backtest.origins is not None)
+        own = add_up_aggregates(backtest, own, aggregates)
         evaluations.append(
             evaluate(backtest, results, own, predict_baselines(backtest, lambda _: progress("scoring", 0.93)))
         )
@@ -75,7 +67,7 @@ def assemble_model(
         metrics=evaluations[0].true_drivers,
         evaluations=evaluations,
         members=served.fitted.members(),
-        impacts=describe_impacts(served, results),
+        impacts=describe_impacts(served, [each.impacts for each in (outcomes[0], *splits)]),
         elasticities=describe_elasticities(served, results),
         coefficients=describe_coefficients(served.pipeline),
         categories={name: list(labels) for name, labels in dataset.panel.categories.items() if name in features},

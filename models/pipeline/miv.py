@@ -83,18 +83,18 @@ def above_threshold(impacts: Floats, threshold: float) -> Mask:
     return passes
 
 
-def describe_impacts(served: FitResult, refits: list[FitResult]) -> list[Impact]:
-    """Largest first. A screened model shows what its screening saw; another is set beside its backtest's refits."""
+def describe_impacts(served: FitResult, measured: list[Floats]) -> list[Impact]:
+    """Largest first. A screened model shows what its screening saw; another, the `measured` fits, its own first."""
     if not served.kept:
         return []
     if served.screening is None:
-        by_fit = np.array([mean_impacts(result) for result in (served, *refits)])
+        by_fit = np.array(measured)
         impacts = by_fit[0]
     else:
         by_fit, impacts = served.screening, served.screening.mean(axis=0)
     kept_share = above_threshold(by_fit, served.recipe.miv.threshold).mean(axis=0)
     share = shares(impacts)
-    every_fit = np.vstack([by_fit, *(result.screening for result in refits if result.screening is not None)])
+    every_fit = np.vstack(measured)
     signs = np.sign(every_fit) * (shares(every_fit) > NEGLIGIBLE_SHARE)
     return [
         Impact(

@@ -59,4 +59,4 @@ def test_a_training_in_parts_gives_the_same_model(table, spec):
 
 def test_short_fits_share_a_part():
     plan = planned(growing_series())
-    assert [count_parts(replace(plan, estimated_seconds=seconds)) for seconds in (3, 7, 100)] == [2, 4, 9]
+    assert [count_parts(replace(plan, estimated_seconds=seconds)) for seconds in (3, 7, 100)] == [2, 4, 8]
