@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 from models.core.table import Cell
@@ -14,12 +13,12 @@ Rows = Mapping[str, Sequence[Any]]
 
 
 def fields_of(scenarios: Rows) -> Columns:
-    """`scenario`, `time`, `value`, `lower` and `upper`, with `group` and `actual` where any row has one."""
+    """`scenario`, `time`, `value`, `lower` and `upper`, with `group`, `actual` and `per_1000` where any row has one."""
     rows = list(chain.from_iterable(scenarios.values()))
-    unused = {name for name in ("group", "actual") if all(getattr(row, name, None) is None for row in rows)}
-    names = [name for name in ("time", "group", "value", "lower", "upper", "actual") if name not in unused]
+    unused = {name for name in ("group", "actual", "per_1000") if all(getattr(row, name, None) is None for row in rows)}
+    names = [name for name in ("time", "group", "value", "lower", "upper", "actual", "per_1000") if name not in unused]
     columns: Columns = {"scenario": [name for name, path in scenarios.items() for _ in path]}
-    return columns | {name: list(map(attrgetter(name), rows)) for name in names}
+    return columns | {name: [getattr(row, name, None) for row in rows] for name in names}
 
 
 def entries_of(scenarios: Rows, field: str) -> Columns:
@@ -33,13 +32,19 @@ def as_one_table(forecast: Forecast) -> Columns:
 
     Totals and differences follow the forecast's own rows, and the column `part` then tells the three apart.
     """
-    columns = fields_of(forecast.scenarios)
+    parts = {"forecast": forecast.scenarios, "total": forecast.totals, "difference": forecast.differences}
+    tables = {part: _flattened(scenarios) for part, scenarios in parts.items() if scenarios}
+    if len(tables) > 1:
+        tables = {part: table | {"part": [part] * len(table["value"])} for part, table in tables.items()}
+    columns: Columns = {name: [] for table in tables.values() for name in table}
+    for table in tables.values():
+        for name, cells in columns.items():
+            cells += table.get(name) or [None] * len(table["value"])
+    return columns
+
+
+def _flattened(scenarios: Rows) -> Columns:
+    columns = fields_of(scenarios)
     for prefix, field in (("driver", "drivers"), ("source", "driver_sources"), ("contribution", "contributions")):
-        columns |= {f"{prefix}:{name}": cells for name, cells in entries_of(forecast.scenarios, field).items()}
-    for part, scenarios in (("total", forecast.totals), ("difference", forecast.differences)):
-        if scenarios:
-            columns.setdefault("part", ["forecast"] * len(columns["value"]))
-            more = fields_of(scenarios)
-            for name, cells in columns.items():
-                cells += more.get(name) or [part if name == "part" else None] * len(more["value"])
+        columns |= {f"{prefix}:{name}": cells for name, cells in entries_of(scenarios, field).items()}
     return columns

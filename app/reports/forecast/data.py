@@ -61,6 +61,11 @@ class ForecastData:
         return f"{100 * self.forecast.level:g}% interval"
 
     @property
+    def per_1000(self) -> str:
+        """In the table's own units, which need not be people."""
+        return f"{self.model.card.target} per 1,000 {self.model.card.spec.get('per')}"
+
+    @property
     def totals(self) -> Scenarios:
         return self.forecast.totals or {}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from app.reports.charts.canvas import GREY
 from app.reports.forecast.assumptions import about_the_model, assumptions_of, request_of
-from app.reports.forecast.columns import Columns, entries_of, fields_of
+from app.reports.forecast.columns import Columns, Rows, entries_of, fields_of
 from app.reports.forecast.data import ForecastData
 from app.reports.forecast.native_charts import add_charts
 from app.reports.forecast.summary import endings_of, headline_of
@@ -60,8 +60,7 @@ def _tables(data: ForecastData) -> Iterator[tuple[str, list[Field]]]:
         sources = entries_of(scenarios, "driver_sources")
         values = [_values(data, name, cells) for name, cells in drivers.items()]
         yield "Drivers", keys + values + [Field(f"{name}: source", cells) for name, cells in sources.items()]
-    if contributions := entries_of(scenarios, "contributions"):
-        yield "Contributions", keys + [Field(name, cells, "amount") for name, cells in contributions.items()]
+    yield "Contributions", _contributions(data)
     yield "History", _history(data)
     yield "Assumptions", _assumptions(data)
     notices = [("Forecast", each) for each in data.forecast.warnings] + [
@@ -93,7 +92,19 @@ def _keys(data: ForecastData, columns: Columns) -> list[Field]:
 def _estimates(data: ForecastData, columns: Columns, title: str) -> list[Field]:
     titles = {"value": title, "lower": f"Lower, {data.interval}", "upper": f"Upper, {data.interval}"}
     titles |= {"actual": "Of which actual"} if "actual" in columns else {}
-    return [Field(title, columns[name], "amount", columns["value"]) for name, title in titles.items()]
+    fields = [Field(title, columns[name], "amount", columns["value"]) for name, title in titles.items()]
+    return fields + ([Field(data.per_1000, columns["per_1000"], "amount")] if "per_1000" in columns else [])
+
+
+def _contributions(data: ForecastData) -> list[Field]:
+    """Each series' rows, then the total's."""
+    if not data.outlook.explain:
+        return []
+    rows: Rows = {name: [*path, *data.totals.get(name, ())] for name, path in data.forecast.scenarios.items()}
+    parts = entries_of(rows, "contributions")
+    sums = [sum(row.contributions.values()) for path in rows.values() for row in path]
+    amounts = [*parts.items(), ("Change from the last actual value", sums)]
+    return _keys(data, fields_of(rows)) + [Field(name, cells, "amount", sums) for name, cells in amounts]
 
 
 def _history(data: ForecastData) -> list[Field]:
@@ -133,6 +144,7 @@ def _assumptions(data: ForecastData) -> list[Field]:
 def _endings(data: ForecastData) -> list[Field]:
     card, endings = data.model.card, endings_of(data)
     ends = {name: [getattr(each.end, name) for each in endings] for name in ("time", "value", "lower", "upper")}
+    ends["per_1000"] = [getattr(each.end, "per_1000", None) for each in endings]
     fields = [
         Field(card.group or "", [each.subject if card.group else None for each in endings]),
         Field("Scenario", [each.scenario for each in endings]),

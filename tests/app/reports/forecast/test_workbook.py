@@ -136,3 +136,17 @@ def test_a_budget_has_its_total_and_differences_after_actuals_summed_alike():
     said = {row[2] for row in rows_of(book["Assumptions"])}
     by_group = "Bus: +2% a year. Rail: +5% a year up to 2023, then +1% a year. Other: +0% a year."
     assert f"Not read by the model. {by_group}" in said
+
+
+def test_contributions_add_up_for_each_series_and_for_the_total():
+    columns = growing(groups=["a", "b"], drivers=["income", "people"])
+    model = model_of(columns, group="region", per="people")
+    book = opened(file_of(model, "xlsx", rounds=1, explain=True, totals=True))
+    header, *forecast = rows_of(book["Forecast"])
+    assert header[-1] == "trips per 1,000 people"
+    assert forecast[0][-1] == pytest.approx(1000 * forecast[0][3] / rows_of(book["Drivers"])[1][4])
+    changes = {row[1]: row[3] - columns["trips"][last] for row, last in zip(forecast, (13, 27), strict=True)}
+    changes["Total"] = sum(changes.values())
+    explained = rows_of(book["Contributions"])[1:]
+    assert {row[1]: sum(row[3:-1]) for row in explained} == pytest.approx(changes)
+    assert {row[1]: row[-1] for row in explained} == pytest.approx(changes)
