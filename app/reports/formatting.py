@@ -66,6 +66,9 @@ def counted(count: int, noun: str) -> str:
 
 def span(timeline: Timeline, steps: int) -> str:
     """So many steps in the table's own unit of time."""
+    if timeline.cycle or timeline.periods:
+        noun = "service day" if timeline.frequency == "day" else "period"
+        return f"{steps:,} {noun}{'' if steps == 1 else 's'}"
     length = round(steps * timeline.step * {"month": 12, "day": DAYS_PER_YEAR}.get(timeline.unit, 1), 6)
     return f"{length:,g} {timeline.unit}{'' if length == 1 else 's'}"
 

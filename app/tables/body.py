@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from app.tables.cells import PERIODS, Kind, kind_of
-from app.tables.layout import Layout, Line, has_run_of_years
+from app.tables.layout import Layout, has_run_of_years
+from app.tables.lines import Line
 from app.tables.options import SkippedRows
 from app.tables.text import Grid, Raw, tidy
 from models.core.errors import Notice, listing
@@ -141,7 +142,7 @@ def _why_not_data(line: Line, layout: Layout, *, started: bool, follows_data: bo
             return "total"
     if right:
         return None
-    if not started and wrong > 1:
+    if not started and (wrong > 1 or (wrong and 0 not in line.kinds and shape.periods.isdisjoint(line.kinds))):
         return "header"
     if wrong > 1 and 2 * wrong > len(shape.values) and not follows_data:
         return "other_table"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 
 from app.tables.cells import is_missing, is_missing_sign
 from app.tables.labels import are_long_ids, are_numbered_labels
@@ -31,6 +32,10 @@ _MARKS: tuple[Mark, ...] = (".", ",")
 _CODE = re.compile(r"0\d+")
 _LABEL_NUMBER = re.compile(r"\d{1,4}")
 _DATE_NAME = re.compile(r"date|day|month|period|datum|日期|月份", re.IGNORECASE)
+_ONLY_DATE_NAME = re.compile(
+    r"(?:.*(?<! to)(?<!_to)[ _])?(?:date|datum|日期)|day|(?:week|month|period)(?:[ _](?:start|end|beginn)\w*)?"
+)
+_SERIAL_ZERO, _SERIALS = date(1899, 12, 30), range(25_569, 73_051)  # 1970 to 2099
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -114,7 +119,7 @@ def _tells_apart(column: Column, intervals: list[Cell]) -> bool:
 
 def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Figures:
     if plain := plain_numbers(raw.cells):
-        return _compact_dates(raw.name, plain) or _Figures(raw, plain, {})
+        return _compact_dates(raw.name, plain) or _serial_dates(raw.name, plain, typed) or _Figures(raw, plain, {})
     counts = Counter(raw.cells)
     texts = {cell: bare(cell) for cell in counts if isinstance(cell, str)}
     texts = {cell: text for cell, text in texts.items() if not is_missing(text)}
@@ -188,6 +193,19 @@ def _compact_dates(name: str, plain: PlainNumbers) -> Column | None:
     # 202104 followed by 202201 numbers the quarters.
     if not days or len(dates) < len(days) or (max(dates) - min(dates) > 50 and max(v % 100 for v in dates) == 4):
         return None
+    return Column(name, "date", [None if value is None else dates[value] for value in plain.values])
+
+
+def _serial_dates(name: str, plain: PlainNumbers, typed: Typed) -> Column | None:
+    """A spreadsheet shows 45292 for a date that has lost its format."""
+    if not _ONLY_DATE_NAME.fullmatch(name_key(name)):
+        return None
+    serials = {value for value in plain.values if value is not None}
+    if not serials or not all(value % 1 == 0 and int(value) in _SERIALS for value in serials):
+        return None
+    dates = {value: (_SERIAL_ZERO + timedelta(value)).isoformat() for value in serials}
+    message = f"{name!r} is read as a spreadsheet's day numbers: {min(serials):.0f} is {dates[min(serials)]}."
+    typed.warnings.append(Notice("serial_dates", message))
     return Column(name, "date", [None if value is None else dates[value] for value in plain.values])
 
 

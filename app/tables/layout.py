@@ -3,70 +3,21 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
-from app.tables.cells import PERIODS, VALUES, Kind, kind_of
-from app.tables.limits import MAX_SPARE_ROWS, check_size
+from app.tables.cells import PERIODS, Kind
+from app.tables.lines import Line, Shape, is_prose, sample_lines, with_figures
 from app.tables.options import ReadingOptions
-from app.tables.text import Grid, Raw, bare, tidy
+from app.tables.text import Grid, bare, tidy
 from models.core.errors import InputError
 from models.data.dates import parse_year
 from models.data.time_column import is_time_name
 
-_SAMPLE_ROWS = 60  # with figures in them
 _FEWEST_SURE_PERIODS = 3
 _FACT = re.compile(r"\b(units?|series|frequency|type|source|description|release|cdid|notes|einheit)\b", re.IGNORECASE)
 _UNIT = re.compile(
     r"%|= ?100|^(in |per |\(|1[ ,.]?000|number|anzahl|mi[lo]|thousand|tsd|index|EUR|USD|GBP|km)", re.IGNORECASE
 )
-_SHORTEST_SENTENCE = 4  # words
-
-
-@dataclass(frozen=True)
-class Line:
-    index: int
-    cells: list[Raw]
-
-    @cached_property
-    def kinds(self) -> dict[int, Kind]:
-        """By column, for the cells that hold something."""
-        kinds = {column: kind_of(cell) for column, cell in enumerate(self.cells) if cell != ""}
-        return {column: kind for column, kind in kinds.items() if kind != Kind.BLANK}
-
-    def where(self, *kinds: Kind) -> list[int]:
-        return [column for column, kind in self.kinds.items() if kind in kinds]
-
-
-@dataclass(frozen=True)
-class Shape:
-    """Which columns hold values, as opposed to labels, and which of those hold dates or years."""
-
-    values: frozenset[int]
-    dates: frozenset[int]
-    periods: frozenset[int]
-
-    @classmethod
-    def of(cls, lines: list[Line]) -> "Shape":
-        def mostly(wanted: tuple[Kind, ...], rather_than: tuple[Kind, ...]) -> frozenset[int]:
-            ayes, noes = (Counter(c for line in lines for c in line.where(*kinds)) for kinds in (wanted, rather_than))
-            return frozenset(column for column, count in ayes.items() if count >= noes[column])
-
-        values = mostly(VALUES, (Kind.TEXT,))
-        dates = values - mostly((Kind.NUMBER, Kind.YEAR), (Kind.DATE,))
-        return cls(values, dates, values & mostly(PERIODS, (Kind.NUMBER,)))
-
-    def fit(self, line: Line) -> tuple[int, int]:
-        """How many of the line's cells in value columns are values of the right kind, and how many are not."""
-        held = {column: kind for column, kind in line.kinds.items() if column in self.values and kind != Kind.MISSING}
-        right = sum(
-            kind != Kind.TEXT and (kind == Kind.DATE) == (column in self.dates) for column, kind in held.items()
-        )
-        return right, len(held) - right
-
-    def is_data(self, line: Line) -> bool:
-        right, wrong = self.fit(line)
-        return right > wrong
 
 
 @dataclass(frozen=True)
@@ -86,11 +37,11 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
         raise InputError(
             "empty_table", "The file has no rows" + (" from `header_row` on." if options.header_row else ".")
         )
-    if options.header_row is None and _is_prose(lines):
+    if options.header_row is None and is_prose(lines):
         raise InputError("no_figures", "The file holds no table of figures: it reads like a letter or a note.")
     if options.header_rows == 1 and (sheet := _find_fact_sheet(lines, options.header_row)):
         return sheet
-    shape = Shape.of(_figured(lines[bool(options.header_row) :]))
+    shape = Shape.of(with_figures(lines[bool(options.header_row) :]))
     if options.header_row is None:
         line = _find_header(lines, shape)
         header = range(line.index, line.index + 1)
@@ -105,27 +56,9 @@ def find_layout(grid: Grid, options: ReadingOptions) -> Layout:
     if names and not names[0] and below and below[0].kinds.get(0) == Kind.TEXT and shape.fit(below[0])[1] > 1:
         names[0] = tidy(below[0].cells[0])  # the row of units names the margin
     across = _names_periods(Line(header.start, list(names)), below)
-    return Layout(header, names, Shape.of(_figured(below)), across and len(Line(0, list(names)).where(*PERIODS)) > 1)
-
-
-def sample_lines(grid: Grid, start: int) -> list[Line]:
-    lines, figured = [], 0
-    filled = ((index, row) for index, row in enumerate(islice(grid, start, None), start) if row.count("") < len(row))
-    for index, row in islice(filled, MAX_SPARE_ROWS):
-        line = Line(index, row)
-        check_size(1, len(row) - row.count(""))
-        lines += [line] if line.kinds else []
-        figured += bool(line.where(*VALUES))
-        if figured == _SAMPLE_ROWS:
-            break
-    return lines
-
-
-def _figured(lines: list[Line]) -> list[Line]:
-    """The lines that have a value and are about as wide as the table, which titles and notes are not."""
-    figured = [line for line in lines if line.where(*VALUES)]
-    widths = sorted(len(line.kinds) for line in figured)
-    return [line for line in figured if 2 * len(line.kinds) > widths[len(widths) * 3 // 4]]
+    return Layout(
+        header, names, Shape.of(with_figures(below)), across and len(Line(0, list(names)).where(*PERIODS)) > 1
+    )
 
 
 def has_run_of_years(line: Line) -> bool:
@@ -198,26 +131,10 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
     return lines[found]
 
 
-def _is_prose(lines: list[Line]) -> bool:
-    """Sentences, with at most a date or a house number among them. A table of labels alone has even rows."""
-    figured = [line for line in lines if line.where(*VALUES)]
-    in_a_table = any(
-        len(above.cells) == len(line.cells) > 1 and len(above.kinds) > 1 and line.where(*VALUES)
-        for above, line in pairwise(lines)
-    )
-    if in_a_table or 2 * len(figured) >= len(lines):
-        return False
-    texts = [tidy(",".join(map(str, line.cells))) for line in lines]
-    is_even = len({len(line.cells) for line in lines}) == 1 < len(lines[0].kinds)
-    if is_even and 2 * sum(text.endswith((".", "!", "?", ",")) for text in texts) < len(texts):
-        return False
-    return any(len(text.split()) >= _SHORTEST_SENTENCE for text in texts)
-
-
 def _find_fact_sheet(lines: list[Line], header_row: int | None) -> Layout | None:
     """Time series as the ABS and the ONS publish them: their titles, lines of facts about each, and then the times."""
     start = next((at for at, line in enumerate(lines) if line.kinds.get(0) in PERIODS and len(line.kinds) > 1), 0)
-    data = Shape.of(_figured(lines[start:]))
+    data = Shape.of(with_figures(lines[start:]))
     series = data.values - {0}
     for at, titles in enumerate(lines[: 1 if header_row else start]):
         names = {tidy(titles.cells[column]) for column in series if titles.kinds.get(column) == Kind.TEXT}

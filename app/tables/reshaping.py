@@ -98,9 +98,8 @@ def months_to_rows(columns: list[Column], warnings: list[Notice]) -> list[Column
     *labels, months, value = stacked
     year = find_time(Table(tuple(labels))) or year
     with suppress(InputError):  # a fiscal year of doubtful name keeps its two columns, and training says why
-        if (parts := TimeParts.find(year, [months])) and None not in (
-            dates := parts.join([year.values, months.values])
-        ):
+        parts = TimeParts.find(year, [months])
+        if parts and parts.is_dated and None not in (dates := parts.join([year.values, months.values])):
             kept = [each for each in labels if each is not year and name_key(each.name) != "date"]
             return [*kept, Column("date", "date", dates), value]
     return stacked

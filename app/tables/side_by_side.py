@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from app.tables.cells import PERIODS, VALUES
-from app.tables.layout import sample_lines
 from app.tables.limits import check_size
+from app.tables.lines import sample_lines
 from app.tables.names import distinct_names
 from app.tables.text import Grid
 from models.core.errors import Notice

@@ -10,7 +10,9 @@ from models.core.errors import InputError, listing
 Cell = int | float | str | None
 ColumnType = Literal["integer", "number", "date", "text"]
 Percent = Literal["points", "fraction"]
-Spelling = Literal["day_first", "month_first", "fiscal_years", "two_digit_years", "week_numbers"]
+Spelling = Literal[
+    "day_first", "month_first", "fiscal_years", "two_digit_years", "week_numbers", "period_codes", "fiscal_quarters"
+]
 
 
 def name_key(name: str) -> str:

@@ -27,6 +27,10 @@ _CLOCK = re.compile(r"[T ]\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)? ?(?:Z|UTC
 _YEAR = re.compile(rf"(?:[FC]Y ?|[XYF]|YR|\([EPR]\) ?)?{_Y}(?:\.0+| ?年[度末底]?| ?년| ?г\.?|JJ00)?")  # noqa: RUF001
 _FISCAL = re.compile(rf"(?:FY ?)?{_Y} ?[-/\u2013] ?(?P<end>\d\d|\d{{4}})(?:年度)?")
 _SHORT_YEAR = re.compile(r"(?:[FC]Y ?)?'?(?P<year>\d\d?)(?:[-/\u2013](?P<end>\d\d))?")
+_NUMBERED = re.compile(
+    r"(?P<year>.+?)[-/ _]?(?P<part>(?:P|Period ?)\d\d?|Q[1-4])"
+    r"|(?P<first>(?:P|Period ?)\d\d?|Q[1-4])[-/ ](?P<late>.+)"
+)
 _TWELVE_MONTHS = re.compile(rf"[A-Za-z]{{3,9}} {_Y} (?:to|[-\u2013]) [A-Za-z]{{3,9}} (?P<end>\d{{4}})")
 _EITHER_ORDER = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")
 _NAMED_MONTH = re.compile(
@@ -115,6 +119,16 @@ def parse_short_year(text: str) -> int | None:
     if not match or (match["end"] and int(match["end"]) != (int(match["year"]) + 1) % 100):
         return None
     return int(match["year"])
+
+
+def parse_numbered_period(text: str) -> int | None:
+    """202103 for 2021-P03 or Q3 2021/22. Neither says on which day its year starts, so neither is a date."""
+    if not (match := _NUMBERED.fullmatch(text)):
+        return None
+    year_text, part = match["year"] or match["late"], match["part"] or match["first"]
+    year = parse_fiscal_year(year_text) or (parse_year(year_text) if part[0] == "P" else None)
+    number = int(part.lstrip("PQeriod "))
+    return 100 * year + number if year and 1 <= number <= 13 else None
 
 
 def full_year(short: int) -> int:

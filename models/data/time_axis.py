@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -66,6 +67,7 @@ def choose_time(table: Table, spec: Spec, rows: Ints) -> TimeAxis:
     parts = found if isinstance(found, TimeParts) else None
     sources = found.columns if isinstance(found, TimeParts) else (found,)
     time = read_time_column(_only(time_column_of(table, found), rows), warnings)
+    rows = _own_rows(table, time, rows, targeted)
     restating = [column.name for column in seen.columns if not parts and _restates(column, _take(time, targeted))]
     dropped = {*sources, *(name for name in restating if name_key(name) not in map(name_key, taken))}
     dropped -= {table.column(name).name for name in taken if name and parts}  # such as a month that is a driver too
@@ -108,7 +110,19 @@ def time_column_of(table: Table, found: str | TimeParts) -> Column:
     values = found.join([table.column(name).values for name in found.columns])
     is_free = "date" not in (name_key(column.name) for column in table.columns)
     name = "date" if is_free and found.is_dated else "-".join(found.columns)
-    return Column(name, "date" if found.is_dated else "integer", values)
+    return Column(name, "date" if found.is_dated else "integer", values, spelling=found.spelling)
+
+
+def times_along(timeline: Timeline, table: Table, rows: Ints, warnings: list[Notice]) -> list[Cell]:
+    """A later table's times at `rows`, for a trained model. None on a weekday that its calendar lacks."""
+    has_time = name_key(timeline.name) in (name_key(column.name) for column in table.columns)
+    time = _only(time_column_of(table, timeline.name if has_time else timeline.parts or timeline.name), rows)
+    if time.type == "text":
+        time = read_time_column(time, warnings)
+    if time.type != "date":
+        return time.values
+    weekdays = timeline.weekdays
+    return [day if day and date.fromisoformat(str(day)).weekday() in weekdays else None for day in time.values]
 
 
 def _stated(table: Table, names: str | list[str]) -> str | TimeParts:
@@ -124,6 +138,14 @@ def _stated(table: Table, names: str | list[str]) -> str | TimeParts:
         )
         raise InputError("time_not_readable", message, columns=[column.name for column in columns])
     return parts
+
+
+def _own_rows(table: Table, time: Column, rows: Ints, targeted: Ints) -> Ints:
+    """Without those of the tables that stood beside the target's. They are not missing anything."""
+    own = np.union1d(_present(time, rows), targeted)
+    others = np.setdiff1d(rows, own)
+    is_apart = len(others) and find_time(Table(tuple(_take(column, others) for column in table.columns)), [time.name])
+    return own if is_apart else rows
 
 
 def _restates(column: Column, time: Column) -> bool:

@@ -20,6 +20,7 @@ from models.data.dates import (
     interval_of,
     iso_week,
     parse_compact_date,
+    parse_numbered_period,
     parse_period,
     parse_short_year,
     plain_text,
@@ -91,7 +92,7 @@ def _rank(column: Column) -> float:
 
 def _is_time(text: str) -> bool:
     day = parse_period(text, fiscal=True)
-    return day is not None and not day.clock
+    return not day.clock if day else parse_numbered_period(text) is not None
 
 
 def read_time_column(column: Column, warnings: list[Notice]) -> Column:
@@ -99,7 +100,7 @@ def read_time_column(column: Column, warnings: list[Notice]) -> Column:
     cells = set(column.values) - {None}
     if not cells:
         raise _not_readable(column)
-    if column.type == "date":
+    if column.type == "date" or column.spelling in ("period_codes", "fiscal_quarters"):
         return column
     if column.type == "text":
         return _from_text(column, warnings)
@@ -170,6 +171,10 @@ def _from_text(column: Column, warnings: list[Notice]) -> Column:
             numbers: list[Cell] = [short.get(cell) for cell in column.values]
             return read_time_column(Column(column.name, "integer", numbers), warnings)
         return _with_full_years(column, short, warnings)
+    numbered: dict[Cell, int] = {cell: found for cell, text in texts.items() if (found := parse_numbered_period(text))}
+    if len(numbered) >= _MOST * len(texts):
+        spelling: Spelling = "fiscal_quarters" if "Q" in str(next(iter(numbered))) else "period_codes"
+        return Column(column.name, "integer", [numbered.get(cell) for cell in column.values], spelling=spelling)
     fiscal = are_fiscal_years(text for text in texts.values() if "-" in text or "/" in text or " to " in text)
     days = {cell: day for cell, text in texts.items() if (day := parse_period(text, fiscal=fiscal))}
     if len(days) < _MOST * len(texts) or len({day.clock for day in days.values()}) > 1:

@@ -51,6 +51,8 @@ class TimeParts(Frozen):
     part: Part
     first_month: int = Field(1, ge=1, le=12)
     """Of a fiscal year. The months before it belong to the next calendar year."""
+    spelling: Literal["period_codes", "fiscal_quarters"] | None = None
+    """Where the parts are numbered within a year whose first day is not known."""
 
     @classmethod
     def find(cls, year: Column, others: Sequence[Column], *, named: bool = False) -> Self | None:
@@ -73,11 +75,15 @@ class TimeParts(Frozen):
             return None
         part = max(found, key=lambda each: len(set(found[each].values)))
         names = (year.name, found[part].name, *(day.name for day in days[: part == "month"]))
-        return cls(columns=names, part=part, first_month=_first_month(year, found[part]) if part == "month" else 1)
+        if part == "month":
+            return cls(columns=names, part=part, first_month=_first_month(year, found[part]))
+        if part == "quarter" and year.spelling == "fiscal_years":
+            return cls(columns=names, part=part, spelling="fiscal_quarters")
+        return cls(columns=names, part=part, spelling="period_codes" if part == "period" else None)
 
     @property
     def is_dated(self) -> bool:
-        return self.part not in ("week", "period")
+        return self.part != "week" and self.spelling is None
 
     def join(self, columns: Sequence[Sequence[Cell]]) -> list[Cell]:
         """Dates, or numbers such as 202152 for weeks and periods. None where a row's cells make no time."""

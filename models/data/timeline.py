@@ -23,6 +23,7 @@ from models.data.dates import (
     iso_week,
     parse_compact_date,
     parse_fiscal_year,
+    parse_numbered_period,
     parse_period,
     parse_short_year,
     parse_year,
@@ -72,6 +73,8 @@ class Timeline(Frozen):
             return line._through(np.array(cells, dtype="M8[D]"), group)
         numbers = np.array(cells, dtype=float)
         periods = count_periods(numbers)
+        if column.spelling == "fiscal_quarters" or (column.spelling == "period_codes" and np.ptp(numbers) < 50):
+            periods = 4 if column.spelling == "fiscal_quarters" else 13  # one year's rows need not reach its end
         line = line._with(unit="year" if periods or 1000 <= numbers.min() <= numbers.max() <= 3000 else "round")
         return line._with(periods=periods)._measured(
             numbers // 100 + (numbers % 100 - 1) / periods if periods else numbers, group
@@ -200,6 +203,8 @@ class Timeline(Frozen):
         text = plain_text(cell)
         with suppress(ValueError):
             return float(text)
+        if self.periods and (number := parse_numbered_period(text)):
+            return number
         year = _whole_year(text) or parse_short_year(text)
         if year is None or self.unit != "year":
             raise self._bad_time(cell, [cells.index(cell) + 1])
@@ -300,7 +305,9 @@ def _label(line: Timeline, steps: float) -> int | float | str:
     position = round(line.start + steps * line.step, 9)
     if line.periods:
         year, period = divmod(round(position * line.periods), line.periods)
-        return 100 * year + period + 1
+        if line.spelling == "fiscal_quarters":
+            return f"{year}/{(year + 1) % 100:02}-Q{period + 1}"
+        return f"{year}-P{period + 1:02}" if line.spelling == "period_codes" else 100 * year + period + 1
     if not line.is_dated:
         return int(position) if position.is_integer() else position
     day = line.dates(np.array(steps)).item() if abs(position) < 20_000 else None

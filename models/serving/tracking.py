@@ -18,7 +18,7 @@ from models.data.columns import numbers_of, numeric_column
 from models.data.dataset import Dataset, filter_rows
 from models.data.paths import SLACK
 from models.data.seasonality import season_length
-from models.data.time_axis import time_column_of
+from models.data.time_axis import times_along
 from models.evaluation.backtest import Backtest, predict_baselines, prepare_backtest
 from models.evaluation.metrics import Metrics
 from models.evaluation.splits import Scheme, Split
@@ -158,11 +158,9 @@ def _trained_until(predictor: Predictor) -> Cell:
 def _later_rows(predictor: Predictor, table: Table, warnings: list[Notice]) -> _Later:
     card, history, timeline = predictor.card, predictor.history, timeline_of(predictor)
     actual = numbers_of(numeric_column(table, card.target, "target"))
-    times = time_column_of(
-        table, timeline.name if _has(table, timeline.name) else timeline.parts or timeline.name
-    ).values
     labels = table.column(card.group).values if card.group else [None] * table.n_rows
     row = filter_rows(table, Spec.model_validate({"target": card.target, "filter": card.spec.get("filter", {})}))
+    times = times_along(timeline, table, row, warnings)
     row = row[np.isfinite(actual[row]) & np.array([times[each] is not None for each in row], dtype=bool)]
     group = predictor.groups.numbers([labels[each] for each in row], must_be_known=False)
     if unknown := dict.fromkeys(labels[each] for each in row[group < 0]):

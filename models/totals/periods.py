@@ -32,7 +32,8 @@ class Periods:
             counts = np.bincount(period - period[0])[1:-1]
             fits = not len(counts) or counts.min() >= FEWEST_UNEVEN_STEPS or counts.min() == counts.max() > 0
         else:
-            fits = (timeline.unit, timeline.step, self.name, self.year_start) == ("year", 1, "year", 1)
+            fills_years = timeline.unit == "year" and (timeline.step == 1 or timeline.periods > 0)
+            fits = fills_years and (self.name, self.year_start) == ("year", 1)
         if not fits:
             wanted = f"{self.name}s" + (f" that begin in month {self.year_start}" if self.year_start > 1 else "")
             message = (
@@ -43,7 +44,7 @@ class Periods:
     def number(self, time: Floats) -> Ints:
         """Each time's period, counted from the year 0."""
         if not self.timeline.is_dated:
-            return np.floor(self.timeline.start + time + 1e-9).astype(np.intp)
+            return np.floor(self.timeline.start + time * self.timeline.step + 1e-9).astype(np.intp)
         months = self.timeline.dates(time).astype("M8[M]").astype(np.intp) + 12 * 1970
         return np.asarray((months - self.year_start + 1) // MONTHS[self.name])
 

@@ -17,7 +17,7 @@ from models.core.schema import Floats, Ints
 from models.core.table import Cell
 
 LOG_RATIO = 40
-_PERIOD = re.compile(r"(\d{4})(?:/\d\d)?(?:-(\d\d)|-Q(\d))?")
+_PERIOD = re.compile(r"(\d{4})(?:/\d\d)?(?:-(\d\d)|-Q(\d)|-P(\d\d))?")
 _MULTIPLES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
@@ -87,9 +87,9 @@ def _week_as_date(time: Cell) -> Cell:
 
 
 def _year_of(time: str) -> float:
-    """Of a date, or of a sum's period: 2026-01, 2026-Q1, 2026/27 or 2026/27-Q1."""
+    """Of a date, or of a sum's period: 2026-01, 2026-Q1, 2026-P13, 2026/27 or 2026/27-Q1."""
     if period := _PERIOD.fullmatch(time):
-        year, month, quarter = period.groups()
-        return int(year) + (int(month or 1) - 1) / 12 + (int(quarter or 1) - 1) / 4
+        year, month, quarter, numbered = period.groups()
+        return int(year) + (int(month or 1) - 1) / 12 + (int(quarter or 1) - 1) / 4 + (int(numbered or 1) - 1) / 13
     day = date.fromisoformat(time)
     return day.year + (day.timetuple().tm_yday - 1) / (365 + calendar.isleap(day.year))

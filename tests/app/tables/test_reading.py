@@ -52,6 +52,8 @@ SHAPES = {
     "separator_line": ("sep=;\n" + (HEAD + ROWS).replace(",", ";"), CARS),
     "padding": ('"year" , "cars" , "gdp" \n' + ROWS.replace(",", " , "), CARS),
     "units_row": (HEAD + ",million,billion\n" + ROWS, CARS),
+    "one_unit": (HEAD + ",$,-\n" + ROWS, CARS),
+    "riders_to_date": ("day,year to date\n1,45292\n2,45900\n", {"day": [1, 2], "year to date": [45292, 45900]}),
     "group_row": (",Transport,Economy\n" + HEAD + ROWS, {"year": CARS["year"], "*": None}),
     "total_row": (HEAD + ROWS + "Total,7.5,60\n", CARS),
     "numbered_footnotes": (HEAD + ROWS + "\n1,Provisional figures,\n2,Revised,\n", CARS),

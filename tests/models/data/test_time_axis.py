@@ -10,6 +10,7 @@ from app.tables.reading import read_file
 from models.core.errors import InputError
 from models.data.dataset import build_dataset
 from models.data.profile import profile_table
+from models.data.time_axis import times_along
 from models.jobs.plan import validate
 from models.jobs.training import train
 from models.serving.prediction import Predictor
@@ -142,8 +143,12 @@ SPELLINGS = {
     "year and period": (
         "year,period",
         [f"{y}/{y % 100 + 1},P{p}" for y in (2020, 2021) for p in range(1, 14)],
-        [202201],
+        ["2022-P01"],
     ),
+    "period codes": ("when", [f"{y}/{y % 100 + 1} P{p}" for y in (2020, 2021) for p in range(1, 14)], ["2022-P01"]),
+    "fiscal quarters": ("when", [f"Q{q} {y}-{y % 100 + 1}" for y, q in QUARTERS], ["2024/25-Q1"]),
+    "fiscal year and quarter": ("year,quarter", [f"{y}/{y % 100 + 1},{q}" for y, q in QUARTERS], ["2024/25-Q1"]),
+    "a spreadsheet's day numbers": ("date", range(45292, 45302), ["2024-01-11"]),
     "year, month and day": ("year,month,day", [f"{d.year},{d.month},{d.day}" for d in WORKING_DAYS], ["2024-02-26"]),
     "fiscal year and month": ("year,month", FISCAL_MONTHS, ["2023-04-01"]),
     "one month a year": ("year,month", [f"{y},{y % 7 + 1}" for y in range(2010, 2020)], [2020]),
@@ -185,6 +190,8 @@ def test_the_time_is_found_in_any_spelling(name):
         ("week", SPELLINGS["week numbers"][1], 202205, 202205),
         ("week", SPELLINGS["ISO weeks"][1], "2022-W05", "2022-01-31"),
         ("period", SPELLINGS["numbered periods"][1], 202203, 202203),
+        ("when", SPELLINGS["period codes"][1], "2022/23 P3", "2022-P03"),
+        ("when", SPELLINGS["fiscal quarters"][1], "Q2 2024-25", "2024/25-Q2"),
     ],
 )
 def test_a_request_may_spell_time_as_a_file_does(names, times, written, label):
@@ -263,3 +270,15 @@ def test_identical_rows_count_once_and_differing_ones_are_refused():
 
 def test_a_year_and_a_month_beside_their_date_are_no_drivers():
     assert dataset([f"{y}-{m:02},{y},{m}" for y, m in YEAR_MONTHS], "date,year,month").panel.driver_names == ()
+
+
+def test_numbered_periods_add_up_to_their_years():
+    predictor = model(SPELLINGS["period codes"][1], season=False)
+    periods = forecast_of(predictor, until="2022/23").scenarios["baseline"]
+    [year] = forecast_of(predictor, until="2022/23", sum_by="year").scenarios["baseline"]
+    assert (len(periods), year.time, year.value) == (13, 2022, pytest.approx(sum(row.value for row in periods)))
+
+
+def test_a_later_table_is_placed_on_the_models_calendar():
+    later = table([*WORKING_DAYS[-2:], date(2024, 2, 24)])
+    assert times_along(dataset(WORKING_DAYS).timeline, later, np.arange(3), []) == ["2024-02-22", "2024-02-23", None]
