@@ -20,7 +20,7 @@ _WAIT = {"Prefer": "wait=60"}
 PARAMETERS: dict[str, dict[str, Any]] = {
     "load_example": {"example": "china-cars"},
     **{name: {"dataset": "china-cars"} for name in ("get_dataset", "list_rows", "profile_dataset")},
-    "chart_dataset": {"dataset": "china-cars", "target": "cars", "time": "year"},
+    "chart_dataset": {"dataset": "china-cars"},
     **{name: {"model": _MODEL, "dataset": _LATER} for name in ("track_model", "chart_tracking")},
     "submit_job": _WAIT,
     "get_job": {"job": _MODEL} | _WAIT,
@@ -92,6 +92,7 @@ BODIES: dict[str, dict[str, Any]] = {
             "revenue_target": 1400,
         }
     },
+    "chart_dataset": {"Cars by year": {"target": "cars", "time": "year"}},
     "adjust_a_fare": {
         "A change under the trigger is carried forward": {
             "rule": {"weights": {"cpi": 0.5, "wage": 0.5}, "constant_pct": -0.8, "trigger_pct": 1.5},

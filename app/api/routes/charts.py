@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
-from pydantic import Field
 
 from app.api.backend import BackendDep
 from app.api.replies import html_reply
@@ -14,35 +13,17 @@ from app.api.strict_route import StrictRoute
 from app.services.datasets import load_packed
 from app.services.packing import PackedTable
 from app.services.predictors import Served
-from models.core.schema import Frozen, Name
 from models.serving.tracking import track
 from models.spec import Spec
 
 router = APIRouter(prefix="/charts", tags=["Charts"], route_class=StrictRoute, default_response_class=HTMLResponse)
 
 
-class ColumnQuery(Frozen):
-    target: Name
-    time: list[Name] = Field(default=[], max_length=3)
-    """A column, or repeated for a year and its month. Left out, it is found."""
-    group: Name | None = None
-    by_row: bool = False
-    """Draw the rows in their order, as for a table without time."""
-
-    def spec(self) -> Spec:
-        time = {"time": self.time} if self.time else {}
-        return Spec.model_validate(
-            {"target": self.target, "group": self.group} | ({"time": None} if self.by_row else time)
-        )
-
-
-@router.get("/datasets/{dataset}")
-async def chart_dataset(
-    dataset: ReferencePath, query: Annotated[ColumnQuery, Query()], backend: BackendDep
-) -> Response:
-    """One column over time, with its gaps and sudden jumps."""
+@router.post("/datasets/{dataset}")
+async def chart_dataset(dataset: ReferencePath, body: Spec, backend: BackendDep) -> Response:
+    """What a job would forecast, with its gaps and sudden jumps. It reads `target`, `time`, `group` and `filter`."""
     _, table = await backend.store.read(load_packed, dataset)
-    return html_reply(await backend.offloader.run(_column, table, query, heavy=True))
+    return html_reply(await backend.offloader.run(_column, table, body, heavy=True))
 
 
 @router.get("/models/{model}/tracking")
@@ -53,10 +34,10 @@ async def chart_tracking(model: ModelPath, query: Annotated[TrackingQuery, Query
     return html_reply(await backend.offloader.run(_tracking, models, table, query.level, heavy=True))
 
 
-def _column(table: PackedTable, query: ColumnQuery) -> str:
+def _column(table: PackedTable, spec: Spec) -> str:
     from app.reports.figures import column_figures
 
-    return column_figures(table.unpack(), query.spec())
+    return column_figures(table.unpack(), spec)
 
 
 def _tracking(models: list[Served], table: PackedTable, level: float) -> str:

@@ -13,6 +13,7 @@ from app.reports.series import Line
 from models.core.schema import Floats
 from models.core.table import Cell, Column, Table
 from models.data.columns import numbers_of, numeric_column
+from models.data.dataset import filter_rows
 from models.data.profile import Profile, profile_table
 from models.data.time_axis import choose_time
 from models.spec import Spec
@@ -25,18 +26,19 @@ GAP, JUMP = Key("a gap", "#f8e9d4", "band"), Key("a sudden jump", ORANGE, "ring"
 def column_charts(table: Table, spec: Spec) -> tuple[list[Chart], str]:
     """A chart for each of the largest series, on the time that training would take, and a note on any left out."""
     column, group = numeric_column(table, spec.target, "target"), spec.group
-    values, times = numbers_of(column), choose_time(table, spec, np.arange(table.n_rows)).column
-    rows = defaultdict(list)
-    for row, label in enumerate(table.column(group).values if group else [None] * table.n_rows):
+    axis = choose_time(table, spec, filter_rows(table, spec))
+    values, times = numbers_of(column), axis.column
+    labels, rows = table.column(group).values if group else [None] * table.n_rows, defaultdict(list)
+    for row in axis.rows.tolist():
         if not np.isnan(values[row]) and (times is None or times.values[row] is not None):
-            rows[label].append(row)
+            rows[labels[row]].append(row)
     if not rows:
         return [], f"{column.name!r} has no figures to draw."
     shown = sorted(rows, key=lambda label: -np.abs(values[rows[label]]).mean())[:MOST_SERIES]
     columns, charts = columns_for(len(shown)), []
     for label in shown:
         axes, own = panel_axes(columns), rows[label]
-        title = column.name if label is None else f"{fit_label(label, 60)}: {column.name}"
+        title = column.name if label is None else fit_label(label, 60)
         if times:
             series = Column("time", times.type, [times.values[row] for row in own])
             chart = _over_time(axes, series, values[own], title, PAGE_WIDTH / columns)
@@ -53,7 +55,7 @@ def _over_time(axes: Axes, time: Column, values: Floats, title: str, width: floa
     keys, note = _mark(axes, profile), ""
     if len(set(time.values)) < len(values):
         _draw_dots(axes, positions(time.values), values)
-        note = "Times repeat, so the table holds several series. Say which column tells them apart."
+        note = "Times repeat. Say which column tells the series apart, add a filter, or choose no time."
     else:
         order = np.argsort(positions(time.values))[-MOST_POINTS:]
         latest: list[Cell] = [time.values[at] for at in order]
@@ -61,7 +63,7 @@ def _over_time(axes: Axes, time: Column, values: Floats, title: str, width: floa
         amount_axis(axes.yaxis)
         note = f"The latest {len(order):,} of {len(values):,} rows." if len(order) < len(values) else ""
     time_axis(axes, time.values, width)
-    return finish(axes, title, [Key("actual", INK), *keys], note)
+    return finish(axes, title, keys, note)
 
 
 def _mark(axes: Axes, profile: Profile) -> list[Key]:

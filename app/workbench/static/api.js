@@ -29,13 +29,27 @@ export function url(where, query = {}) {
 
 export async function send(method, where, options = {}) {
   const { query, json, form, signal } = options;
-  const headers = { "X-Requested-With": "workbench", ...(json && { "Content-Type": "application/json" }), ...options.headers };
-  const reply = await fetch(url(where, query), { method, headers, body: json ? JSON.stringify(json) : form, signal }).catch((error) => {
-    throw signal?.aborted ? error : new Problem({ detail: "The service does not answer. Check that it is running, and try again." });
+  const headers = {
+    "X-Requested-With": "workbench",
+    ...(json && { "Content-Type": "application/json" }),
+    ...options.headers,
+  };
+  const reply = await fetch(url(where, query), {
+    method,
+    headers,
+    body: json ? JSON.stringify(json) : form,
+    signal,
+  }).catch((error) => {
+    throw signal?.aborted
+      ? error
+      : new Problem({ detail: "The service does not answer. Check that it is running, and try again." });
   });
   if (reply.ok) return reply;
   if (reply.status === 401 && !headers.Authorization) return askForKey().then(() => send(method, where, options));
-  const fromProxy = { status: reply.status, detail: `The service could not be reached (${reply.status}). Try again shortly.` };
+  const fromProxy = {
+    status: reply.status,
+    detail: `The service could not be reached (${reply.status}). Try again shortly.`,
+  };
   throw new Problem(await reply.json().catch(() => fromProxy));
 }
 

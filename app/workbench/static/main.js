@@ -47,7 +47,13 @@ async function show() {
 async function open(where, signal) {
   const [pattern, view] = VIEWS.find(([each]) => each.test(where)) ?? [];
   if (!view) throw new Problem({ status: 404, detail: "The workbench has no such view." });
-  return view(signal, ...where.match(pattern).slice(1).map((name) => name && decodeURIComponent(name)));
+  return view(
+    signal,
+    ...where
+      .match(pattern)
+      .slice(1)
+      .map((name) => name && decodeURIComponent(name)),
+  );
 }
 
 function failure(error) {

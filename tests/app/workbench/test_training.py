@@ -91,7 +91,7 @@ def test_a_file_that_can_be_read_in_two_ways_asks_which(page, service, name):
     page.goto(service.url)
     table = b"day,riders\n01/02/2020,5\n03/07/2020,6\n04/11/2021,8\n"
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": table})
-    expect(page.get_by_role("alert")).to_contain_text("day_first")
+    expect(page.get_by_role("alert")).to_contain_text("“01/02/2020 is”")
     field(page, "01/02/2020 is").select_option("1 February")
     press(page, "Read it again")
     page.get_by_text("The rows, as read").click()
@@ -119,3 +119,22 @@ def test_a_year_and_a_month_make_one_time(page, service):
     follow(page, "Try scenarios")
     expect(page.locator(".split .headline")).to_contain_text("riders")
     assert field(page, "Until").input_value() > "2021-06"
+
+
+def test_a_filter_chooses_the_rows_and_survives_a_reload(page, service):
+    page.goto(f"{service.url}/#/datasets/{service.http.post('/examples/us-transit').json()['id']}")
+    expect(page.locator("figcaption b")).to_have_text(["Bus", "Rail", "Other"])
+    field(page, "For each").select_option("One series")
+    press(page, "Add a filter")
+    field(page, "is").fill("Tram")
+    page.keyboard.press("Tab")
+    expect(error_beside(page, "is")).to_contain_text("No row has")
+    field(page, "is").fill("Rail")
+    page.keyboard.press("Tab")
+    page.reload()
+    expect(page.locator("figcaption b")).to_have_text(["riders"])
+    page.get_by_text("More choices").click()
+    field(page, "Method").select_option("naive")
+    press(page, "Make the forecast")
+    page.locator(".headline").wait_for()
+    assert service.http.get("/models/riders, Rail from us-transit").json()["n_rows"] == 96

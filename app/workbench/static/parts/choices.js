@@ -16,6 +16,11 @@ export async function outlineOf(model, signal) {
 /** The latest datasets that suit, as [id, label] pairs. `suits` is given a test for a column's name. */
 export async function datasetsThat(suits, signal) {
   const { items } = await get("/datasets", { limit: 200 }, { signal });
-  const suited = items.filter(({ columns }) => suits((wanted) => columns.some(({ name }) => name.toLowerCase() === wanted.toLowerCase())));
-  return suited.map(({ id, name, n_rows: rows, created_at: made }) => [id, `${name ?? id} (${counted(rows, "row")}, ${moment(made)})`]);
+  const suited = items.filter(({ columns }) =>
+    suits((wanted) => columns.some(({ name }) => name.toLowerCase() === wanted.toLowerCase())),
+  );
+  return suited.map(({ id, name, n_rows: rows, created_at: made }) => [
+    id,
+    `${name ?? id} (${counted(rows, "row")}, ${moment(made)})`,
+  ]);
 }

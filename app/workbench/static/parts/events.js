@@ -1,17 +1,19 @@
 // An event: something that happened or will, such as a strike or a new line.
 
-import { h } from "../dom.js";
-import { mistake, numberField, readAll, row, textField, timeField } from "./fields.js";
+import { mistake, numberField, readAll, row, suggest, textField, timeField } from "./fields.js";
 
 /** `known` names the events whose size a model has learnt. `inSeries` lets the event be one series' alone. */
 export function eventRow(event = {}, { known, inSeries } = {}) {
   const name = textField("Event", { name: "name", value: event.name });
   const start = timeField("From", { name: "start", value: event.start });
   const end = timeField("To", { name: "end", value: event.end, placeholder: "lasts" });
-  const effect = numberField("Effect, %", { name: "effect_pct", value: event.effect_pct, placeholder: known?.length === 0 ? "" : "learnt" });
+  const effect = numberField("Effect, %", {
+    name: "effect_pct",
+    value: event.effect_pct,
+    placeholder: known?.length === 0 ? "" : "learnt",
+  });
   const series = inSeries && textField("Only in", { value: event.groups?.[0], placeholder: "all series" });
-  const names = h("datalist", { id: `${name.control.id}-known` }, known?.map((each) => new Option(each)));
-  name.control.setAttribute("list", name.appendChild(names).id);
+  suggest(name, known ?? []);
 
   return row([name, known ? [effect, start, end] : [start, end, effect], series], () => {
     const read = readAll([name, start, end, effect]);

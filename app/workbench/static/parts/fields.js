@@ -10,7 +10,13 @@ function field(label, control, { name, codes = [], hint, quiet }, read) {
   control.id = `field-${++count}`;
   const note = hint && h("small", { id: `${control.id}-hint` }, hint);
   if (note) control.setAttribute("aria-describedby", note.id);
-  const element = h("div.field", {}, h(quiet ? "label.unseen" : "label", { htmlFor: control.id }, label), control, note);
+  const element = h(
+    "div.field",
+    {},
+    h(quiet ? "label.unseen" : "label", { htmlFor: control.id }, label),
+    control,
+    note,
+  );
   return Object.assign(element, { control, read, name, codes });
 }
 
@@ -18,6 +24,13 @@ function field(label, control, { name, codes = [], hint, quiet }, read) {
 export function textField(label, { value, placeholder, required, type, ...about } = {}) {
   const input = h("input", { value, placeholder, required, type, autocomplete: "off" });
   return field(label, input, about, () => input.value.trim() || undefined);
+}
+
+/** Offer these as the user types into a text field. */
+export function suggest(field, values) {
+  const list = field.querySelector("datalist") ?? field.appendChild(h("datalist", { id: `${field.control.id}-list` }));
+  list.replaceChildren(...[...new Set(values)].filter((each) => each != null).map((each) => new Option(each)));
+  field.control.setAttribute("list", list.id);
 }
 
 /** Not type=number, which some browsers let turn 2,5 into 25. */
@@ -33,7 +46,10 @@ export function numberField(label, options = {}) {
 export function numbersField(label, { value, ...options }) {
   const element = textField(label, { value: value.join(", "), ...options });
   const typed = element.read;
-  element.read = () => typed()?.split(/[,;]?\s+/).map((each) => asNumber(each, element, "Type numbers such as 0, 2.5, 5."));
+  element.read = () =>
+    typed()
+      ?.split(/[,;]?\s+/)
+      .map((each) => asNumber(each, element, "Type numbers such as 0, 2.5, 5."));
   return element;
 }
 
@@ -68,15 +84,24 @@ export function choiceField(label, choices, { value, ...about } = {}) {
 
 export function ticksField(label, choices, ticked, { name, codes = [], hint } = {}) {
   const boxes = choices.map((value) => h("input", { type: "checkbox", value, checked: ticked.includes(value) }));
-  const list = h("div.ticks", {}, boxes.map((box) => h("label", {}, box, box.value)));
+  const list = h(
+    "div.ticks",
+    {},
+    boxes.map((box) => h("label", {}, box, box.value)),
+  );
   const element = h("fieldset.field", {}, h("legend", {}, label), list, hint && h("small", {}, hint));
-  return Object.assign(element, { name, codes, boxes, read: () => boxes.filter((box) => box.checked).map((box) => box.value) });
+  return Object.assign(element, {
+    name,
+    codes,
+    boxes,
+    read: () => boxes.filter((box) => box.checked).map((box) => box.value),
+  });
 }
 
 /** A list that grows and shrinks. `makeRow(item)` gives an element with `read()`; rows that read as nothing are skipped. */
 export function listField(noun, items, makeRow, { label, name, codes = [], hint } = {}) {
   const rows = h("div.rows");
-  const changed = () => rows.dispatchEvent(new Event("input", { bubbles: true }));
+  const changed = () => ["input", "change"].forEach((type) => rows.dispatchEvent(new Event(type, { bubbles: true })));
   const append = (item) => {
     const row = makeRow(item, rows.children.length);
     const onclick = () => (row.remove(), add.focus(), changed());

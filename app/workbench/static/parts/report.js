@@ -4,12 +4,14 @@ import { download, text, url } from "../api.js";
 import { h, rendered } from "../dom.js";
 import { fold } from "./fold.js";
 import { actionButton } from "./problems.js";
+import { setting } from "./words.js";
 
 const AS_PAGE = { format: "html" };
 
 /** Its headline and findings, its first section's charts and the figures after them, and its other sections, folded. */
 export async function reportParts(where, signal, json) {
   const page = rendered(await text(json ? "POST" : "GET", where, { query: AS_PAGE, json, signal }));
+  for (const code of page.querySelectorAll("dt.warning + dd code")) code.replaceWith(setting(code.textContent));
   const findings = page.querySelector("main > dl");
   findings?.remove();
   const warnings = page.querySelector("dt.warning + dd");
@@ -21,7 +23,11 @@ export async function reportParts(where, signal, json) {
     warnings: warnings && h("div.warnings", {}, [...warnings.cloneNode(true).childNodes]),
     charts: lead.content.slice(0, afterCharts),
     figures: lead.content.slice(afterCharts),
-    folds: h("div.folds", {}, others.map(({ title, content }) => fold(title, content))),
+    folds: h(
+      "div.folds",
+      {},
+      others.map(({ title, content }) => fold(title, content)),
+    ),
   };
 }
 

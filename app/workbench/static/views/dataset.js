@@ -1,16 +1,15 @@
 // A dataset: how it was read, its series, and the form that starts a job on it.
 
-import { go, remember, remembered } from "../address.js";
-import { get, path, send, text } from "../api.js";
-import { fill, h, rendered } from "../dom.js";
+import { go, remembered } from "../address.js";
+import { get, path, send } from "../api.js";
+import { h } from "../dom.js";
 import { confirmedButton } from "../parts/confirm.js";
 import { fold } from "../parts/fold.js";
-import { oneAtATime } from "../parts/live.js";
-import { attempt } from "../parts/problems.js";
 import { table } from "../parts/table.js";
 import { MISSING, counted, warnings } from "../parts/words.js";
 import { jobForm } from "./job-form.js";
 import { howRead, readingForm } from "./reading.js";
+import { likelySeries } from "./series-choices.js";
 
 const ROWS_SHOWN = 100;
 
@@ -23,25 +22,8 @@ export async function datasetView(signal, reference) {
     get("/examples", {}, { signal }),
   ]);
   const example = examples.items.find(({ name }) => name === dataset.name);
-  const chart = h("div");
-  const job = jobForm(dataset, { time: profile.time, group: profile.group, target: example?.spec.target, ...remembered() }, chart);
-
-  const draw = oneAtATime(() =>
-    attempt(chart, async () => {
-      const series = job.series();
-      const query = { ...series, by_row: series.time === null };
-      fill(chart, [...rendered(await text("GET", `/charts${where}`, { query, signal })).children]);
-    }),
-  );
-  job.addEventListener("change", ({ target }) => {
-    if (target.closest(".series")) draw();
-    try {
-      remember(job.read());
-    } catch {
-      // It is said on submitting. A message now would move the button from under the pointer.
-    }
-  });
-  await draw();
+  const given = remembered() ?? { ...likelySeries(dataset, profile), ...(example && { target: example.spec.target }) };
+  const job = await jobForm(dataset, rows.items, given, signal);
 
   const title = dataset.name ?? "A table with no name";
   const size = `${counted(dataset.n_rows, "row")} of ${counted(dataset.columns.length, "column")}.`;
@@ -58,7 +40,11 @@ export async function datasetView(signal, reference) {
         ["text", "workbook"].includes(dataset.how?.format) && fold("Correct how it was read", readingForm({ dataset })),
       ),
       job,
-      h("footer.actions", {}, deleteDataset(dataset, () => go("/datasets"), "Delete this dataset")),
+      h(
+        "footer.actions",
+        {},
+        deleteDataset(dataset, () => go("/datasets"), "Delete this dataset"),
+      ),
     ],
   };
 }

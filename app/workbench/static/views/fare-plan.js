@@ -23,17 +23,26 @@ export async function farePlanTab(model, signal) {
   const { end } = await outlineOf(model, signal);
   const about = (name, more) => ({ name, value: given?.[name], ...more });
   const likely = model.features.find((name) => /fare|tari/i.test(name)) ?? NOT_A_DRIVER;
-  const fare = choiceField("The fare is", [...model.features, [NOT_A_DRIVER, "Not in the model"]], { name: "fare", value: given?.fare ?? likely });
+  const fare = choiceField("The fare is", [...model.features, [NOT_A_DRIVER, "Not in the model"]], {
+    name: "fare",
+    value: given?.fare ?? likely,
+  });
   const own = [
     numberField("Fare today", about("current_fare", { hint: "If the model has none, or only an index." })),
     numberField("Your own elasticity", about("elasticity", { hint: "Such as −0.3, in place of the model's." })),
   ];
   const fields = [
     fare,
-    numbersField("Changes to weigh, %", about("changes_pct", { value: given?.changes_pct ?? [0, 5, 10], required: true })),
+    numbersField(
+      "Changes to weigh, %",
+      about("changes_pct", { value: given?.changes_pct ?? [0, 5, 10], required: true }),
+    ),
     timeField("New fare from", about("start", { placeholder: "the next step" })),
     timeField("Until", about("until", { value: given?.until ?? end, required: true, codes: ["horizon_too_far"] })),
-    numberField("Revenue target", about("revenue_target", { hint: `Over the period, as ${model.target} times the fare.` })),
+    numberField(
+      "Revenue target",
+      about("revenue_target", { hint: `Over the period, as ${model.target} times the fare.` }),
+    ),
     ...own,
   ];
 
@@ -48,7 +57,11 @@ export async function farePlanTab(model, signal) {
     answer.scrollIntoView({ block: "nearest" });
   });
   if (given) element.onsubmit(new Event("submit"));
-  return [h("p.about", {}, `For a model of riders: what each fare change does to ${model.target} and to revenue.`), element, answer];
+  return [
+    h("p.about", {}, `For a model of riders: what each fare change does to ${model.target} and to revenue.`),
+    element,
+    answer,
+  ];
 }
 
 function outcome(request, { options, solution, elasticity, start, until, level, warnings: notices }) {
@@ -59,7 +72,9 @@ function outcome(request, { options, solution, elasticity, start, until, level, 
   };
   const rough = (value) => decimals(value, 2);
   const target = `a revenue of ${number(request.revenue_target)}`;
-  const headline = solution ? `A change of ${change(solution)}, to a fare of ${money(solution.fare, 3)}, is expected to give ${target}.` : `No change gives ${target}.`;
+  const headline = solution
+    ? `A change of ${change(solution)}, to a fare of ${money(solution.fare, 3)}, is expected to give ${target}.`
+    : `No change gives ${target}.`;
   const columns = [
     ["Change", (option) => [change(option), option === solution && h("span.tag", {}, "meets the target")]],
     ["Fare", (option) => money(option.fare, 3)],
@@ -71,8 +86,16 @@ function outcome(request, { options, solution, elasticity, start, until, level, 
   return [
     request.revenue_target && h("p.headline", {}, headline),
     h("div.estimates", {}, table([...options, solution].filter(Boolean), columns, { label: "Fare changes" })),
-    h("p.note", {}, `Sums from ${start} to ${until}, each with its ${percent(level)} interval. Gains are against holding the fare.`),
-    h("p", {}, `The elasticity over this period is ${rough(elasticity.value)} (${range(elasticity, rough)}), and ${SOURCES[elasticity.source]}.`),
+    h(
+      "p.note",
+      {},
+      `Sums from ${start} to ${until}, each with its ${percent(level)} interval. Gains are against holding the fare.`,
+    ),
+    h(
+      "p",
+      {},
+      `The elasticity over this period is ${rough(elasticity.value)} (${range(elasticity, rough)}), and ${SOURCES[elasticity.source]}.`,
+    ),
     warnings(notices),
   ];
 }

@@ -38,16 +38,29 @@ export function fareRoundView(signal) {
     own("Granted, %", "granted_pct", { codes: ["granted_above_allowed", "granted_below_floor"] }),
     ofRule("Round the fare to", "round_to", { hint: "The smallest coin, such as 0.05." }),
     ofRule("Trigger, %", "trigger_pct", { hint: "A smaller change is carried forward." }),
-    choiceField("The trigger tests", [[undefined, "The formula alone"], [true, "The formula and the balance"]], {
-      name: "rule.carried_counts_toward_trigger",
-      value: rule.carried_counts_toward_trigger,
-    }),
+    choiceField(
+      "The trigger tests",
+      [
+        [undefined, "The formula alone"],
+        [true, "The formula and the balance"],
+      ],
+      {
+        name: "rule.carried_counts_toward_trigger",
+        value: rule.carried_counts_toward_trigger,
+      },
+    ),
   ];
 
   function read() {
     const figures = Object.entries(readAll([...main, ...limits]));
-    const inRule = figures.filter(([name]) => name.startsWith("rule.")).map(([name, value]) => [name.slice("rule.".length), value]);
-    const column = (key) => byName(indices, indices.read().map((term) => [term.index, term[key]]));
+    const inRule = figures
+      .filter(([name]) => name.startsWith("rule."))
+      .map(([name, value]) => [name.slice("rule.".length), value]);
+    const column = (key) =>
+      byName(
+        indices,
+        indices.read().map((term) => [term.index, term[key]]),
+      );
     return {
       ...Object.fromEntries(figures.filter(([name]) => !name.startsWith("rule."))),
       rule: { ...Object.fromEntries(inRule), weights: column("weight") },
@@ -56,16 +69,27 @@ export function fareRoundView(signal) {
   }
 
   const answer = h("div", { role: "status" });
-  const more = fold("Caps, triggers and rounding", h("div.fields", {}, limits), limits.some((each) => each.control.value && each.read()));
-  const element = form([h("div.fields", {}, main), indices, h("div.folds", {}, more), h("button.primary", {}, "Work out the fare")], async () => {
-    fill(answer);
-    const request = read();
-    remember(request);
-    fill(answer, outcome(request, await post("/fare-adjustments", request, { signal })));
-    answer.scrollIntoView({ block: "nearest" });
-  });
+  const more = fold(
+    "Caps, triggers and rounding",
+    h("div.fields", {}, limits),
+    limits.some((each) => each.control.value && each.read()),
+  );
+  const element = form(
+    [h("div.fields", {}, main), indices, h("div.folds", {}, more), h("button.primary", {}, "Work out the fare")],
+    async () => {
+      fill(answer);
+      const request = read();
+      remember(request);
+      fill(answer, outcome(request, await post("/fare-adjustments", request, { signal })));
+      answer.scrollIntoView({ block: "nearest" });
+    },
+  );
   if (given) element.onsubmit(new Event("submit"));
-  const about = h("p.about", {}, "The fare that a contract's formula gives, in exact arithmetic, so that both parties get the same figure.");
+  const about = h(
+    "p.about",
+    {},
+    "The fare that a contract's formula gives, in exact arithmetic, so that both parties get the same figure.",
+  );
   return { title: "Fare round", content: [h("h1", {}, "Fare round"), about, element, answer] };
 }
 
@@ -88,8 +112,23 @@ function outcome(request, round) {
     ["Carried to the next round", round.carried_pct],
   ];
   return [
-    h("p.headline", {}, `The fare ${round.new_fare === request.fare ? "stays at" : `goes from ${fare(request.fare)} to`} ${fare(round.new_fare)}.`),
+    h(
+      "p.headline",
+      {},
+      `The fare ${round.new_fare === request.fare ? "stays at" : `goes from ${fare(request.fare)} to`} ${fare(round.new_fare)}.`,
+    ),
     round.limited_by && h("p", {}, LIMITS[round.limited_by]),
-    h("div.short", {}, table(steps, [["Step", ([step]) => step], ["Change", ([, figure]) => change(figure)]], { label: "Steps" })),
+    h(
+      "div.short",
+      {},
+      table(
+        steps,
+        [
+          ["Step", ([step]) => step],
+          ["Change", ([, figure]) => change(figure)],
+        ],
+        { label: "Steps" },
+      ),
+    ),
   ];
 }

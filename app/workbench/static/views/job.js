@@ -20,7 +20,11 @@ export async function jobView(signal, reference) {
   }
   const title = `${job.kind === "compare" ? "Comparing methods for" : "Forecasting"} ${job.spec.target}`;
   const about = h("p.about", {}, [job.name, `started ${moment(job.created_at)}`].filter(Boolean).join(" · "));
-  const body = !hasEnded(job) ? progress(job, signal) : job.status === "succeeded" ? await ranking(job, signal) : ending(job);
+  const body = !hasEnded(job)
+    ? progress(job, signal)
+    : job.status === "succeeded"
+      ? await ranking(job, signal)
+      : ending(job);
   return { title, content: [h("h1", {}, title), about, body] };
 }
 
@@ -39,14 +43,15 @@ function progress(job, signal) {
 
   async function show({ status, progress: share, phase: doing }) {
     bar.value = share;
-    phase.textContent = status === "queued" ? "Waiting for a worker." : `${Math.round(100 * share)}% · ${doing ?? "starting"}`;
+    phase.textContent =
+      status === "queued" ? "Waiting for a worker." : `${Math.round(100 * share)}% · ${doing ?? "starting"}`;
     if (status !== "queued") return;
     const health = await get("/health/ready", {}, { signal });
     phase.append(" ", ...health.warnings.flatMap(({ message }) => words(message)));
   }
 
   async function follow() {
-    for (let now = job; !hasEnded(now) && !signal.aborted; ) {
+    for (let now = job; !hasEnded(now) && !signal.aborted;) {
       const failed = await attempt(panel, async () => {
         await show(now);
         now = await get(path`/jobs/${job.id}`, {}, { signal, headers: { Prefer: "wait=0.5" } });
@@ -70,7 +75,9 @@ async function ranking(job, signal) {
 }
 
 function ending(job) {
-  const reason = job.error ? h("p.problem", { role: "alert" }, "The job failed. ", words(job.error.message)) : h("p", {}, "The job was cancelled.");
+  const reason = job.error
+    ? h("p.problem", { role: "alert" }, "The job failed. ", words(job.error.message))
+    : h("p", {}, "The job was cancelled.");
   return [reason, h("div.actions", {}, backToForm(job, "Change the choices and try again"))];
 }
 

@@ -46,5 +46,12 @@ async function list(signal, title, where, names, columns) {
   const { items, next } = await get(where, { limit: PAGE, cursor: currentAddress().query.get("cursor") }, { signal });
   const empty = h("p.about", {}, "There are none yet. ", link("/", "Start with a file or an example."));
   const older = next && h("p", {}, link(`${where}?cursor=${next}`, "Older ones"));
-  return { title, content: [h("h1", {}, title), items.length ? h("div.list", {}, table(items, columns, { names, label: title })) : empty, older] };
+  return {
+    title,
+    content: [
+      h("h1", {}, title),
+      items.length ? h("div.list", {}, table(items, columns, { names, label: title })) : empty,
+      older,
+    ],
+  };
 }

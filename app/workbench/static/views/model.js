@@ -35,7 +35,12 @@ export async function modelView(signal, reference, slug = "") {
   const about = [`${model.target}, by ${model.method}`, version, moment(model.created_at)].filter(Boolean).join(" · ");
   return {
     title: `${modelName(model)} · ${chosen.label}`,
-    content: [h("h1", {}, modelName(model)), h("p.about", {}, about), h("nav.tabs", { ariaLabel: "Model" }, links), await chosen.show(model, signal)],
+    content: [
+      h("h1", {}, modelName(model)),
+      h("p.about", {}, about),
+      h("nav.tabs", { ariaLabel: "Model" }, links),
+      await chosen.show(model, signal),
+    ],
   };
 }
 
@@ -45,5 +50,8 @@ async function resultTab(model, signal) {
   const next = model.time && h("a.button.primary", { href: path`#/models/${model.id}/scenarios` }, "Try scenarios");
   const actions = h("div.actions", {}, next, reportButtons(where), backToForm(model, "Change the choices"));
   if (figures.length) folds.prepend(fold("The figures behind the chart", figures));
-  return [headline, charts, findings, actions, folds];
+  // Rows and rows of series would push the findings out of sight.
+  const later = charts.filter((each) => each.matches(".grid")).slice(1);
+  if (later.length > 1) folds.prepend(fold("The other series", later));
+  return [headline, charts.filter((each) => !folds.contains(each)), findings, actions, folds];
 }

@@ -11,7 +11,9 @@ export function predictTab(model, signal) {
   const given = remembered();
   const about = (name) => ({ name, value: given?.[name], required: true });
   const labels = new Map(Object.entries(model.categories));
-  const fields = model.features.map((name) => (labels.has(name) ? choiceField(name, labels.get(name), about(name)) : numberField(name, about(name))));
+  const fields = model.features.map((name) =>
+    labels.has(name) ? choiceField(name, labels.get(name), about(name)) : numberField(name, about(name)),
+  );
   const answer = h("div", { role: "status" });
   const element = form([h("div.fields", {}, fields), h("button.primary", {}, "Predict")], async () => {
     fill(answer);

@@ -48,7 +48,8 @@ export function howRead({ how }) {
 /** For a file that was refused, or for a dataset that was read wrongly. */
 export function readingForm({ dataset, file }) {
   const known = dataset && sent.id === dataset.id ? sent : { file, options: {} };
-  const chooser = !known.file && textField("The file again", { type: "file", hint: "The service kept the table, not the file." });
+  const chooser =
+    !known.file && textField("The file again", { type: "file", hint: "The service kept the table, not the file." });
   const fields = optionFields(dataset?.how ?? {}, known.options);
   return form([chooser, h("div.fields", {}, fields), h("button", {}, "Read it again")], () => {
     const chosen = known.file ?? chooser.control.files[0];
@@ -65,11 +66,25 @@ function optionFields(how, given) {
     isWorkbook ? choiceField("Sheet", [FOUND, ...how.sheets], sheet) : !how.format && textField("Sheet", sheet),
     numberField("Row of the names", about("header_row", "no_header")),
     numberField("Rows that the names take", about("header_rows", "header_on_several_rows")),
-    choiceField("Decimal mark", [FOUND, [".", "Point: 1,234.5"], [",", "Comma: 1.234,5"]], about("decimal", "ambiguous_decimal")),
-    choiceField("01/02/2020 is", [FOUND, [true, "1 February"], [false, "2 January"]], about("day_first", "ambiguous_dates")),
+    choiceField(
+      "Decimal mark",
+      [FOUND, [".", "Point: 1,234.5"], [",", "Comma: 1.234,5"]],
+      about("decimal", "ambiguous_decimal"),
+    ),
+    choiceField(
+      "01/02/2020 is",
+      [FOUND, [true, "1 February"], [false, "2 January"]],
+      about("day_first", "ambiguous_dates"),
+    ),
     !isWorkbook && choiceField("Cells are split at", [FOUND, ...Object.entries(DELIMITERS)], about("delimiter")),
     !isWorkbook && textField("Encoding", about("encoding", "wrong_encoding", "ambiguous_encoding")),
-    numberField("Table", { ...about("table", "unknown_table"), hint: "Of several side by side, counted from the left." }),
-    textField("Make columns from", { ...about("columns_from", "cannot_reshape"), hint: "A column of labels, such as indicators." }),
+    numberField("Table", {
+      ...about("table", "unknown_table"),
+      hint: "Of several side by side, counted from the left.",
+    }),
+    textField("Make columns from", {
+      ...about("columns_from", "cannot_reshape"),
+      hint: "A column of labels, such as indicators.",
+    }),
   ].filter(Boolean);
 }

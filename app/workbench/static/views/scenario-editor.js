@@ -5,17 +5,31 @@ import { h } from "../dom.js";
 import { eventRow } from "../parts/events.js";
 import { byName, choiceField, listField, mistake, numberField, row, textField, timeField } from "../parts/fields.js";
 
-const WAYS = [["growth_pct", "grows"], ["values", "reaches"], ["hold", "stays"]];
+const WAYS = [
+  ["growth_pct", "grows"],
+  ["values", "reaches"],
+  ["hold", "stays"],
+];
 
 /** `drivers` come most telling first. `until` reads the forecast's end, where a stage with no time of its own ends. */
 export function scenarioCard([title, plans], model, drivers, until) {
   const name = textField("Scenario", { value: title, quiet: true });
   const given = Object.entries(plans);
   const stages = given.filter(([, plan]) => !plan.event).flatMap(stagesOf);
-  const ofDrivers = listField("driver", stages, (stage, at) => stageRow(stage ?? { driver: drivers[at] }, drivers, model.categories));
+  const ofDrivers = listField("driver", stages, (stage, at) =>
+    stageRow(stage ?? { driver: drivers[at] }, drivers, model.categories),
+  );
   const events = given.filter(([, plan]) => plan.event).map(([each, { event }]) => ({ name: each, ...event }));
-  const ofEvents = listField("event", events, (event) => eventRow(event, { known: model.events.map((each) => each.name) }));
-  const card = h("div.field.scenario", { role: "group", ariaLabel: "Scenario" }, name, drivers.length > 0 && ofDrivers, ofEvents);
+  const ofEvents = listField("event", events, (event) =>
+    eventRow(event, { known: model.events.map((each) => each.name) }),
+  );
+  const card = h(
+    "div.field.scenario",
+    { role: "group", ariaLabel: "Scenario" },
+    name,
+    drivers.length > 0 && ofDrivers,
+    ofEvents,
+  );
 
   function planOf(driver, [first, ...later]) {
     if (later.some(({ way }) => way !== first.way)) throw mistake(card, `“${driver}” has two kinds of plan.`);
@@ -24,13 +38,21 @@ export function scenarioCard([title, plans], model, drivers, until) {
       if (first.time === undefined) return { growth_pct: first.figure };
       throw mistake(card, `Add “${driver}” again, with its growth after ${first.time}.`); // or the rate would run on
     }
-    return { [first.way]: byName(card, [first, ...later].map(({ time, figure }) => [time ?? until(), figure])) };
+    return {
+      [first.way]: byName(
+        card,
+        [first, ...later].map(({ time, figure }) => [time ?? until(), figure]),
+      ),
+    };
   }
 
   function read() {
     if (!name.read()) throw mistake(name, "Give the scenario a name.");
     card.name = `scenarios.${name.read()}`;
-    const planned = [...Map.groupBy(ofDrivers.read(), ({ driver }) => driver)].map(([driver, own]) => [driver, planOf(driver, own)]);
+    const planned = [...Map.groupBy(ofDrivers.read(), ({ driver }) => driver)].map(([driver, own]) => [
+      driver,
+      planOf(driver, own),
+    ]);
     const happenings = ofEvents.read().map(({ name: each, ...event }) => [each, { event }]);
     return [name.read(), byName(card, [...planned, ...happenings])];
   }
@@ -40,7 +62,8 @@ export function scenarioCard([title, plans], model, drivers, until) {
 
 function stagesOf([driver, plan]) {
   const [way, figures] = Object.entries(plan)[0] ?? [];
-  if (typeof figures === "object") return Object.entries(figures).map(([time, figure]) => ({ driver, way, time, figure }));
+  if (typeof figures === "object")
+    return Object.entries(figures).map(([time, figure]) => ({ driver, way, time, figure }));
   return [{ driver, way, figure: way === "hold" ? undefined : figures }];
 }
 
@@ -52,7 +75,8 @@ function stageRow(stage, drivers, categories) {
 
   function follow() {
     figure.hidden = time.hidden = way.read() === "hold";
-    [figure.firstChild.textContent, time.firstChild.textContent] = way.read() === "values" ? ["Value", "In"] : ["% a year", "Up to"];
+    [figure.firstChild.textContent, time.firstChild.textContent] =
+      way.read() === "values" ? ["Value", "In"] : ["% a year", "Up to"];
   }
 
   function read() {

@@ -13,8 +13,16 @@ import { scenarioCard } from "./scenario-editor.js";
 
 const MOST_PANELS = 3; // more would be small and slow to redraw, so one series is shown at first
 const DOWNLOADS = { xlsx: "Workbook", png: "Picture", html: "Report", csv: "CSV" };
-const PERIODS = [[undefined, "As in the table"], ["month", "Months"], ["quarter", "Quarters"], ["year", "Years"]];
-const MONTHS = Array.from({ length: 12 }, (_, at) => [at + 1, new Date(2001, at).toLocaleString("en", { month: "long" })]);
+const PERIODS = [
+  [undefined, "As in the table"],
+  ["month", "Months"],
+  ["quarter", "Quarters"],
+  ["year", "Years"],
+];
+const MONTHS = Array.from({ length: 12 }, (_, at) => [
+  at + 1,
+  new Date(2001, at).toLocaleString("en", { month: "long" }),
+]);
 const EACH = {};
 const TOTAL = { totals: true };
 
@@ -23,7 +31,10 @@ const lastRequests = new Map();
 
 export async function scenariosTab(model, signal) {
   const given = remembered() ?? lastRequests.get(model.id) ?? {};
-  const [outline, datasets] = await Promise.all([outlineOf(model, signal), datasetsThat((has) => model.features.some(has), signal)]);
+  const [outline, datasets] = await Promise.all([
+    outlineOf(model, signal),
+    datasetsThat((has) => model.features.some(has), signal),
+  ]);
   const { element, read } = editor(model, outline, datasets, given);
   const [results, details] = [h("div"), h("div")];
 
@@ -32,7 +43,10 @@ export async function scenariosTab(model, signal) {
       const request = read();
       remember(request);
       lastRequests.set(model.id, request);
-      const { headline, charts, figures, warnings, folds } = await reportParts("/forecast", signal, { ...request, model: model.id });
+      const { headline, charts, figures, warnings, folds } = await reportParts("/forecast", signal, {
+        ...request,
+        model: model.id,
+      });
       const opened = [...details.querySelectorAll("[open] > summary")].map((each) => each.textContent);
       for (const each of folds.children) each.open = opened.includes(each.firstChild.textContent);
       fill(results, headline, charts, figures, warnings);
@@ -52,18 +66,23 @@ export async function scenariosTab(model, signal) {
 function editor(model, { groups, end }, datasets, given) {
   const byImpact = model.impacts.map(({ driver }) => driver).filter((each) => model.features.includes(each));
   const drivers = [...new Set([...byImpact, ...model.features])];
-  const until = timeField("Until", { name: "until", value: given.until ?? end, codes: ["until_in_history", "horizon_too_far"] });
+  const until = timeField("Until", {
+    name: "until",
+    value: given.until ?? end,
+    codes: ["until_in_history", "horizon_too_far"],
+  });
   const shown = shownField(groups, given);
   const periods = typeof end === "string" && choiceField("Sum to", PERIODS, { name: "sum_by", value: given.sum_by });
   const yearStart = choiceField("The year starts in", MONTHS, { name: "year_start", value: given.year_start });
   const tables = datasets.filter(([id]) => id !== model.dataset_id);
   const extras = [
-    drivers.length > 0 && choiceField("Paths from a table", [[undefined, "None"], ...tables], {
-      name: "scenario_table",
-      value: given.scenario_table,
-      codes: ["missing_column", "unknown_column"],
-      hint: "A dataset with the time and any of the drivers. A column “scenario” names its scenarios.",
-    }),
+    drivers.length > 0 &&
+      choiceField("Paths from a table", [[undefined, "None"], ...tables], {
+        name: "scenario_table",
+        value: given.scenario_table,
+        codes: ["missing_column", "unknown_column"],
+        hint: "A dataset with the time and any of the drivers. A column “scenario” names its scenarios.",
+      }),
     textField("Title", { name: "title", value: given.title }),
     textField(`Unit of ${model.target}`, { name: "units", value: given.units }),
   ];
@@ -84,7 +103,11 @@ function editor(model, { groups, end }, datasets, given) {
     return { ...readAll(fields), ...shown?.read(), scenarios: byName(scenarios, plans), against };
   }
 
-  const content = [h("div.fields", {}, until, shown, periods, yearStart), scenarios, h("div.folds", {}, fold("More choices", extras, Boolean(given.scenario_table)))];
+  const content = [
+    h("div.fields", {}, until, shown, periods, yearStart),
+    scenarios,
+    h("div.folds", {}, fold("More choices", extras, Boolean(given.scenario_table))),
+  ];
   return { element: h("form.editor", { onsubmit: (event) => event.preventDefault() }, content), read };
 }
 
@@ -94,5 +117,7 @@ function shownField(groups, given) {
   const singles = groups.map((group) => [{ groups: [group] }, group]);
   const single = singles.find(([, group]) => group === given.groups?.[0])?.[0];
   const usual = groups.length > MOST_PANELS && !given.until ? singles[0][0] : EACH;
-  return choiceField("Show", [[EACH, "Each series"], [TOTAL, "Their total"], ...singles], { value: given.totals ? TOTAL : (single ?? usual) });
+  return choiceField("Show", [[EACH, "Each series"], [TOTAL, "Their total"], ...singles], {
+    value: given.totals ? TOTAL : (single ?? usual),
+  });
 }

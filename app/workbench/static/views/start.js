@@ -12,7 +12,11 @@ export async function startView(signal) {
     title: "Start",
     content: [
       h("h1", {}, "Turn a table into a forecast that you can defend"),
-      h("p.about", {}, "The table needs a column of years or dates, the figure to forecast, and any columns that drive it."),
+      h(
+        "p.about",
+        {},
+        "The table needs a column of years or dates, the figure to forecast, and any columns that drive it.",
+      ),
       dropZone(signal),
       h("h2", {}, "Or start from an example"),
       h("ul.examples", {}, examples.items.map(exampleCard)),
@@ -42,7 +46,8 @@ function dropZone(signal) {
   }
 
   // Anywhere on the page: a near miss would have the browser open the file instead.
-  const listen = (type, listener) => addEventListener(type, (event) => (event.preventDefault(), listener(event)), { signal });
+  const listen = (type, listener) =>
+    addEventListener(type, (event) => (event.preventDefault(), listener(event)), { signal });
   listen("dragover", () => zone.classList.add("over"));
   listen("dragleave", () => zone.classList.remove("over"));
   listen("drop", (event) => (zone.classList.remove("over"), read(event.dataTransfer.files[0])));

@@ -20,19 +20,27 @@ export async function trackingTab(model, signal) {
   ]);
   const newer = datasets.filter(([id]) => id !== model.dataset_id);
   const about = h("p.about", {}, "Score this model, as it stands, on the rows that have come in since it was trained.");
-  if (!newer.length) return [about, h("p", {}, h("a", { href: "#/" }, "Drop a table with the newer figures"), " first, then come back here.")];
+  if (!newer.length)
+    return [
+      about,
+      h("p", {}, h("a", { href: "#/" }, "Drop a table with the newer figures"), " first, then come back here."),
+    ];
 
   const others = items.filter(({ id }) => id !== model.id).map(({ id, version }) => [id, `Version ${version}`]);
   const fields = [
     choiceField("The newer table", newer, { name: "dataset", value: given?.dataset, codes: ["no_later_rows"] }),
-    others.length > 0 && choiceField("Beside", [[undefined, "No other version"], ...others], { name: "against", value: given?.against }),
+    others.length > 0 &&
+      choiceField("Beside", [[undefined, "No other version"], ...others], { name: "against", value: given?.against }),
   ].filter(Boolean);
   const answer = h("div");
   const element = form([h("div.fields.wide", {}, fields), h("button.primary", {}, "Score the model")], async () => {
     fill(answer);
     const [where, query] = [path`/models/${model.id}/tracking`, readAll(fields)];
     remember(query);
-    const [tracking, charts] = await Promise.all([get(where, query, { signal }), text("GET", `/charts${where}`, { query, signal })]);
+    const [tracking, charts] = await Promise.all([
+      get(where, query, { signal }),
+      text("GET", `/charts${where}`, { query, signal }),
+    ]);
     fill(answer, outcome(model, tracking, [...rendered(charts).children]));
   });
   if (given) element.onsubmit(new Event("submit"));
@@ -46,7 +54,9 @@ function outcome(model, tracking, charts) {
   const records = [
     { ...tracking, name: "This model" },
     model.features.length > 0 && { name: "This model, not knowing the drivers", metrics: tracking.projected_drivers },
-    ...tracking.versions.filter((each) => each.model_id !== model.id).map((each) => ({ ...each, name: `Version ${each.model_version}` })),
+    ...tracking.versions
+      .filter((each) => each.model_id !== model.id)
+      .map((each) => ({ ...each, name: `Version ${each.model_version}` })),
     ...Object.entries(tracking.baselines).map(([name, scores]) => ({ name: `${name} baseline`, metrics: scores })),
   ];
   const scores = [
@@ -65,7 +75,11 @@ function outcome(model, tracking, charts) {
   const headline = `On ${counted(rows.length, "later row")}, the model missed by ${error(metrics)} on average`;
   const listed = table(rows.slice(0, ROWS_SHOWN), figures, { names: model.group ? 2 : 1, label: "Rows" });
   return [
-    h("p.headline", { role: "status" }, `${headline}, and its ${percent(level)} intervals held ${percent(coverage)} of them.`),
+    h(
+      "p.headline",
+      { role: "status" },
+      `${headline}, and its ${percent(level)} intervals held ${percent(coverage)} of them.`,
+    ),
     charts,
     table(records.filter(Boolean), scores, { label: "Scores" }),
     warnings(tracking.warnings),

@@ -37,10 +37,14 @@ export async function versionsTab(model, signal) {
     ["Version", (each) => h("a", { href: path`#/models/${each.id}` }, standing(each))],
     ["Method", (each) => each.method],
     ["Made", (each) => moment(each.created_at)],
-    [h("span.unseen", {}, "Actions"), (each) => [name && (each.pinned ? unpin() : pin(each)), deleteModel(each, () => afterDeleting(each))]],
+    [
+      h("span.unseen", {}, "Actions"),
+      (each) => [name && (each.pinned ? unpin() : pin(each)), deleteModel(each, () => afterDeleting(each))],
+    ],
   ];
   return [
-    name && h("p.about", {}, `Programs that ask for “${name}” get the version in use: the pinned one, or else the newest.`),
+    name &&
+      h("p.about", {}, `Programs that ask for “${name}” get the version in use: the pinned one, or else the newest.`),
     h("div.list", {}, table(versions, columns, { names: 2, label: "Versions" })),
     versions.length > 1 && h("div.actions", {}, rollBack),
   ];
