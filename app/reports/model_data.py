@@ -1,5 +1,6 @@
 """Every number on a model's page. The page is drawn from this alone, and the API serves it as JSON."""
 
+from app.reports.explanation import Explanation, explain_model
 from app.reports.formatting import span
 from app.reports.model_verdict import judge_model
 from app.reports.series import Series, describe_series
@@ -27,6 +28,7 @@ class ModelReport(Frozen):
     series: list[Series]
     """Empty without time. Of many series, those with the largest latest values."""
     fan_warnings: list[Notice]
+    explanation: Explanation | None
     backtests: dict[SchemeName, list[PredictedRow]]
     """With true drivers. Of very many predictions, an even sample."""
     n_networks: int
@@ -46,6 +48,7 @@ def report_data(model: Model) -> ModelReport:
         n_series=len(model.group_labels),
         series=series,
         fan_warnings=fan_warnings,
+        explanation=explain_model(model),
         backtests=model.backtests,
         n_networks=len(traces),
         traces=traces[:MOST_TRACES],

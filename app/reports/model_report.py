@@ -5,8 +5,10 @@ from app.reports.charts.canvas import BLUE, Chart, Key, drawing
 from app.reports.charts.curves import Convergence, convergence_charts
 from app.reports.charts.drivers import correlation_chart, impact_chart
 from app.reports.charts.errors import bland_altman_charts, horizon_chart, parity_chart
+from app.reports.charts.explanations import contribution_chart, elasticity_chart
 from app.reports.charts.history import BAND_COLOURS, columns_for, history_chart, history_keys
 from app.reports.charts.seasons import season_charts
+from app.reports.explanation import by_size
 from app.reports.formatting import error_text, fit_label
 from app.reports.grids import Grid, Point, grid_of
 from app.reports.model_data import ModelReport, report_data
@@ -14,6 +16,7 @@ from app.reports.model_verdict import TEST_NAMES, baseline_checks
 from app.reports.page import render_page
 from app.reports.series import Series
 from models.evaluation.scores import Evaluation
+from models.explain.elasticities import Elasticity
 from models.pipeline.findings import Shock
 from models.spec import MivSettings
 from models.stored.model import Model, ModelCard
@@ -28,6 +31,7 @@ def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
     caption = caption.for_columns(card.target, card.features, card.data_sha256)
     target, columns = caption.with_unit(card.target), columns_for(len(series))
     impacts = card.impacts[:MOST_DRIVERS]
+    elasticities = by_size(card.elasticities)[:MOST_DRIVERS]
     with drawing():
         return render_page(
             "model.html",
@@ -49,11 +53,22 @@ def render_model_report(model: Model, caption: Caption = NO_CAPTION) -> str:
             season_charts=season_charts(card.season) if card.season else [],
             shocks=_gravest(card.shocks),
             most_findings=MOST_FINDINGS,
+            elasticities=elasticities,
+            explanation_charts=_explanation_charts(report, elasticities, target),
             impacts=impacts,
             impact_chart=impact_chart(impacts) if impacts else None,
             miv=MivSettings(),
             heat_map=correlation_chart(report.correlations),
         )
+
+
+def _explanation_charts(report: ModelReport, elasticities: list[Elasticity], target: str) -> list[Chart]:
+    """A trend alone is nothing to split."""
+    parts = report.explanation.contributions if report.explanation else {}
+    splits = sum(map(bool, parts.values())) > 1
+    columns = splits + bool(elasticities)
+    charts = [contribution_chart(parts, f"What changes {target}", columns)] if splits else []
+    return charts + ([elasticity_chart(elasticities, columns)] if elasticities else [])
 
 
 def _gravest(shocks: list[Shock]) -> list[Shock]:

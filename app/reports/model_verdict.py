@@ -1,7 +1,7 @@
 """A model's scores in plain words: its error, whether it beats the baselines, and which drivers matter."""
 
-from collections.abc import Iterator
 
+from app.reports.explanation import DRIVERS_NAMED, elasticities_in_words
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
 from app.reports.verdict import Finding, Verdict
 from models.evaluation.baseline_checks import BaselineCheck, checks_of
@@ -11,8 +11,6 @@ from models.stored.model import Model, ModelCard
 
 TEST_NAMES = {"holdout": "holdout", "rolling": "rolling backtest", "folds": "cross-validation"}
 FEW_ROWS = 10
-DRIVERS_NAMED = 3
-STEADY_SHARE = 0.7
 
 
 def baseline_checks(card: ModelCard) -> list[BaselineCheck]:
@@ -117,19 +115,15 @@ def _drivers(model: Model) -> str:
     card = model.card
     if not card.features:
         return f"The model reads no drivers: its forecast follows from the history of {card.target} alone."
-    leading = [each for each in card.impacts if each.used and each.share >= 0.005][:DRIVERS_NAMED]
-    if not leading:
-        return "Moving a driver does not move the model's answer."
-    sentences = [f"The model responds most to {joined(_effects(leading))}."]
+    if card.elasticities:
+        sentences = elasticities_in_words(card.elasticities, card.target, timed=card.form == "changes")
+    else:
+        sentences = _impacts_in_words(card.impacts)
     if dropped := sum(not each.used for each in card.impacts):
         sentences.append(f"Screening dropped {dropped} of the {len(card.impacts)} drivers.")
     if len({tuple(card.features), *(tuple(fit.features) for fit in card.evaluations[-1].fits)}) > 1:
         sentences.append("In the backtest, screening did not always keep these same drivers.")
-    if leading[0].kept_share < STEADY_SHARE:
-        often = round(leading[0].kept_share * leading[0].fits)
-        sentences.append(f"This is unsteady: {leading[0].driver} stood out in only {often} of {leading[0].fits} fits.")
-    names, drivers = {each.driver for each in leading}, {each.driver for each in card.impacts}
-    if any((both := {pair.first, pair.second}) <= drivers and both & names for pair in model.correlations.strong_pairs):
+    if any({pair.first, pair.second} <= set(card.features) for pair in model.correlations.strong_pairs):
         sentences.append("Some drivers move together, so the credit among them is partly arbitrary.")
     if _drivers_did_not_help(card.evaluations[-1]):
         sentences.append("Knowing the drivers' true values did not lower the backtest's error.")
@@ -147,7 +141,10 @@ def _errors(evaluation: Evaluation) -> tuple[float | None, float | None]:
     return getattr(evaluation.true_drivers, metric), getattr(evaluation.projected_drivers, metric, None)
 
 
-def _effects(impacts: list[Impact]) -> Iterator[str]:
-    for number, each in enumerate(impacts):
-        share = percent(each.share) + ("" if number else " of the impact")
-        yield f"{each.driver} ({share}, {'upward' if each.miv > 0 else 'downward'})"
+def _impacts_in_words(impacts: list[Impact]) -> list[str]:
+    """For a model with no elasticities: one of release 0.1.0, or one whose drivers are all text or 0/1."""
+    leading = [each for each in impacts if each.used and each.share >= 0.005][:DRIVERS_NAMED]
+    if not leading:
+        return ["Moving a driver does not move the model's answer."]
+    effects = (f"{each.driver} ({percent(each.share)}, {'upward' if each.miv > 0 else 'downward'})" for each in leading)
+    return [f"By its share of the impact, the model responds most to {joined(effects)}."]

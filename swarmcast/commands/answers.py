@@ -107,6 +107,7 @@ def predict(
 @click.option("--scenarios", "scenarios_file", type=INPUT_FILE, help="The API's `scenarios` object, as JSON.")
 @click.option("--scenario-table", metavar="TABLE", help="Drivers' paths by time and group: a file, or dataset:NAME.")
 @click.option("--against", metavar="SCENARIO", help="Show each other scenario's gap to this one.")
+@click.option("--explain", is_flag=True, help="Split the change into the trend, the season, events and drivers.")
 @click.option("--totals", is_flag=True, help="Add the groups up.")
 @click.option("--sum-by", type=click.Choice(["month", "quarter", "year"]), help="Sum the rows over whole periods.")
 @click.option("--year-start", type=int, metavar="MONTH", help="The budget year's first month, as 4.  [default: 1]")

@@ -34,6 +34,7 @@ spec_options = options(
     click.option(
         "--features", multiple=True, metavar="A,B", help="The drivers; '' for none.  [default: the other numbers]"
     ),
+    click.option("--per", metavar="COLUMN", help="A driver, such as population, of which the target is a multiple."),
     click.option("--preset", metavar="NAME", help="car-ownership-paper or subway-fare-paper: a published recipe."),
     click.option("--holdout", type=int, metavar="N", help="Score the last N times."),
     click.option("--horizon", type=int, metavar="N", help="How many steps the backtest reaches."),

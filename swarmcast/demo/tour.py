@@ -26,11 +26,11 @@ def give_tour(client: Client, screen: Screen) -> None:
 
 def _forecast_cars(client: Client, screen: Screen) -> None:
     _, model = _train(client, screen, "china-cars", "pso-bp", name="cars")
-    screen.heading("Cars to 2030, with incomes, trade and sales growing 3, 5 or 7% a year")
+    screen.heading("Cars to 2035, with incomes, trade and sales growing 3, 5 or 7% a year")
     scenarios = {
         name: {driver: {"growth_pct": growth} for driver in _MONEY_DRIVERS} for name, growth in _GROWTH_PCT.items()
     }
-    show_forecast(screen, client.forecast(model, until=2030, scenarios=scenarios))
+    show_forecast(screen, client.forecast(model, until=2035, scenarios=scenarios, explain=True))
 
 
 def _predict_fares(client: Client, screen: Screen) -> None:

@@ -40,7 +40,8 @@ def show_forecast(screen: Screen, result: Forecast, *, with_rows: bool = True, w
                 screen.heading(name)
                 keys = key_columns(rows)
                 screen.table(
-                    [*keys, *value_columns(rows), *(_drivers(rows) if with_drivers else [])], left=range(len(keys))
+                    [*keys, *value_columns(rows), *_per_1000(rows), *(_drivers(rows) if with_drivers else [])],
+                    left=range(len(keys)),
                 )
             if with_drivers:
                 screen.line("* projected, as the scenario has no plan for it")
@@ -49,6 +50,7 @@ def show_forecast(screen: Screen, result: Forecast, *, with_rows: bool = True, w
                 screen.heading(f"{name}: {part}")
                 keys = key_columns(estimates)
                 screen.table([*keys, *value_columns(estimates)], left=range(len(keys)))
+        _draw_contributions(screen, result)
 
     screen.result(result, draw)
     screen.warn(result.warnings)
@@ -72,6 +74,26 @@ def _draw_side_by_side(screen: Screen, result: Forecast) -> None:
     screen.table([*keys, *columns], left=range(len(keys) + len(columns)))
 
 
+def _draw_contributions(screen: Screen, result: Forecast) -> None:
+    """Of each scenario's last row: the total's, or else each series'."""
+    ends = {
+        name if (group := getattr(row, "group", None)) is None else f"{name}, {group}": row
+        for name, rows in (result.totals or result.scenarios).items()
+        for row in rows
+    }
+    parts = [row.contributions for row in ends.values() if row.contributions]
+    if not parts:
+        return
+    names = list(dict.fromkeys(name for each in parts for name in each))
+    cells = figures(each.get(name, 0) for each in parts for name in names)
+    by_end = [cells[at * len(names) : (at + 1) * len(names)] for at in range(len(ends))]
+    screen.heading(f"What makes up the change to {next(iter(ends.values())).time}")
+    if len(ends) <= SIDE_BY_SIDE:
+        screen.table([("", names), *zip(ends, by_end, strict=True)])
+    else:
+        screen.table([("", list(ends)), *zip(names, zip(*by_end, strict=True), strict=True)])
+
+
 def key_columns(rows: Estimates) -> list[Column]:
     columns = [(name, [getattr(row, name, None) for row in rows]) for name in ("group", "time")]
     return [(name, cells) for name, cells in columns if any(cell is not None for cell in cells)]
@@ -81,6 +103,10 @@ def value_columns(rows: Estimates) -> list[Column]:
     names = ("value", "lower", "upper")
     shown = figures(getattr(row, name) for row in rows for name in names)
     return [(name, shown[position :: len(names)]) for position, name in enumerate(names)]
+
+
+def _per_1000(rows: Sequence[ForecastRow]) -> list[Column]:
+    return [("per 1,000", figures(row.per_1000 for row in rows))] if rows and rows[0].per_1000 is not None else []
 
 
 def _driver_cells(cells: list[float | str]) -> list[str]:

@@ -38,7 +38,9 @@ def show_model(screen: Screen, model: Model) -> None:
         screen.line(f"{model.method} predicts {model.target}{across}, from {drivers} and {rows}. Seed {model.seed}.")
         for evaluation in model.evaluations:
             _draw_scores(screen, model.method, evaluation)
-        _draw_impacts(screen, model)
+        _draw_elasticities(screen, model)
+        if model.method.startswith("miv-") or not model.elasticities:
+            _draw_impacts(screen, model)
 
     screen.result(model, draw)
     screen.warn(model.warnings)
@@ -60,6 +62,26 @@ def _draw_scores(screen: Screen, method: str, evaluation: Evaluation) -> None:
         screen.line(f"No MAPE: {reason}")
 
 
+def _draw_elasticities(screen: Screen, model: Model) -> None:
+    shown = sorted(model.elasticities, key=lambda each: -abs(each.long_run.value))[:DRIVERS_SHOWN]
+    if not shown:
+        return
+    long_run = [f"{run.value:+.2f} ({run.lower:+.2f} to {run.upper:+.2f})" for run in (each.long_run for each in shown)]
+    columns = [("driver", [each.driver for each in shown]), ("elasticity", long_run)]
+    if model.form == "changes":
+        columns[1:] = [("at once", [f"{each.short_run.value:+.2f}" for each in shown]), ("long run", long_run)]
+    if model.coefficients:
+        columns.append(("coefficient", figures(model.coefficients.get(each.driver) for each in shown)))
+    sources = [each.decided_by + "*" * (not (each.can_tell or each.stated)) for each in shown]
+    screen.line()
+    screen.line(f"The percent by which {model.target} moves when a driver rises 1%, with its 80% interval:")
+    screen.table([*columns, ("decided by", sources)], left=[0, len(columns)])
+    if any(source.endswith("*") for source in sources):
+        screen.line("* the table alone cannot tell")
+    if rest := len(model.elasticities) - len(shown):
+        screen.line(f"and {rest} more, with smaller elasticities")
+
+
 def _draw_impacts(screen: Screen, model: Model) -> None:
     impacts = model.impacts[:DRIVERS_SHOWN]
     if not any(impact.miv for impact in impacts):
@@ -69,6 +91,8 @@ def _draw_impacts(screen: Screen, model: Model) -> None:
         ("mean impact", figures(impact.miv for impact in impacts)),
         ("share", [f"{impact.share:.0%}" for impact in impacts]),
     ]
+    if any(impact.sign_flips for impact in impacts):
+        columns.append(("sign", ["flips" if impact.sign_flips else "holds" for impact in impacts]))
     if not all(impact.used for impact in model.impacts):
         columns.append(("kept", ["yes" if impact.used else "no" for impact in impacts]))
     screen.line()

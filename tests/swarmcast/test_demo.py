@@ -34,9 +34,10 @@ def test_the_demo_forecasts_and_leaves_nothing_behind(demo, tmp_path):
     for part, method in ((cars, "pso-bp"), (fares, "miv-ssa-bp")):
         assert "100% succeeded" in part
         assert re.search(rf"^{method} +[\d.]+%.*\nnaive \(baseline\) +[\d.]+%", part, re.MULTILINE)
-    paths = re.findall(r"([\d.]+) \(([\d.]+) to ([\d.]+)\)", re.search(r"^2030 .*", cars, re.MULTILINE)[0])
+    paths = re.findall(r"([\d.]+) \(([\d.]+) to ([\d.]+)\)", re.search(r"^2035 .*", cars, re.MULTILINE)[0])
     assert [float(lower) < float(value) < float(upper) for value, lower, upper in paths] == [True] * 3
     assert 3.02 < float(paths[0][0]) < float(paths[1][0]) < float(paths[2][0])
+    assert float(paths[2][0]) > 1.2 * float(paths[0][0])
     assert "The data is synthetic" in fares
     assert len(re.findall(r"^Synthetic A +2026 ", fares, re.MULTILINE)) == 2
     assert "seasonal-naive (baseline)" in fares

@@ -32,11 +32,15 @@ def with_target(values, rows=14):
 
 
 MODELS = {
-    "default": ("china-cars", {}, ["Member of the blend", "The swarm's best fitness", "95% interval"]),
-    "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening"]),
+    "default": (
+        "china-cars",
+        {},
+        ["whole change", "an assumed 0.94 ± 0.10", "Member of the blend", "The swarm's best fitness", "95% interval"],
+    ),
+    "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening", "the table cannot tell"]),
     "car paper": ("china-cars", {"preset": "car-ownership-paper"}, ["10 hidden nodes", "flattens out"]),
     "gompertz": ("china-cars", {"method": "gompertz", "gompertz": {"income": "gdp_per_capita"}}, ["1 driver"]),
-    "contract": ("nyc-fares", {"method": "contract", "rule": CPI_RULE}, ["cpi (100% of the impact, upward)"]),
+    "contract": ("nyc-fares", {"method": "contract", "rule": CPI_RULE}, ["% for cpi", "the spec"]),
     "no time": (growing(), {"time": None, "features": ["income"], "method": "linear"}, ["always guessing the mean"]),
     "no drivers": (growing(drivers=()), {}, ["no drivers"]),
     "five rows": (growing(5), {}, ["Few rows could be held back"]),

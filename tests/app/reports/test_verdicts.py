@@ -1,5 +1,7 @@
 """The opening words, on tables whose outcome is known."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -55,7 +57,7 @@ def test_drivers_are_named_with_their_direction_and_no_claim_of_cause():
     columns = growing()
     columns["trips"] = 1000 - 8 * columns["price"]
     text = finding(judge_model(model_of(columns, method="linear")), "Drivers")
-    assert "price (100% of the impact, downward)" in text
+    assert re.search(r"moves trips by \N{MINUS SIGN}0\.\d\d% for price\.", text)
     assert "income" not in text
     assert "no proof of cause" in text
 
