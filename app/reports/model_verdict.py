@@ -1,6 +1,5 @@
 """A model's scores in plain words: its error, whether it beats the baselines, and which drivers matter."""
 
-
 from app.reports.explanation import DRIVERS_NAMED, elasticities_in_words
 from app.reports.formatting import baseline_meaning, counted, error_text, joined, percent, span
 from app.reports.verdict import Finding, Verdict

@@ -27,6 +27,7 @@ def contributions(pipeline: FittedPipeline, paths: Paths) -> dict[str, Floats]:
     before = _named(pipeline.predict(Paths(origin, paths.group, history.time[origin, None], held)))
     named = _named(forecast)
     parts = {name: named.get(name, np.zeros_like(paths.time)) - before.get(name, 0) for name in {**named, **before}}
+    parts = {name: part for name, part in parts.items() if part.any() or name in history.driver_names}
 
     start, end = actual - sum(before.values()), _underlying(forecast)
     growth = np.log(end / start)

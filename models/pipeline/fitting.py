@@ -24,6 +24,7 @@ from models.transforms.base import Transform
 from models.transforms.categories import Categories
 from models.transforms.long_run.transform import LongRun
 from models.transforms.registry import TRANSFORMS
+from models.transforms.shocks import Shocks
 
 
 def derive_seed(seed: int, *purpose: int) -> int:
@@ -106,7 +107,12 @@ class Pipeline:
         return self._with_long_run(fit, panel, whole=not chosen) if LongRun in self.transforms else fit
 
     def _with_long_run(self, fit: _Fit, history: Panel, *, whole: bool = False) -> _Fit:
-        long_run = LongRun.fit(history, self.recipe, whole=whole)
+        """A method that reads no drivers is shown its collapses, which must not pass for a driver's effect."""
+        collapsed = np.zeros(len(history), dtype=bool)
+        for shocks in (each for each in fit.transforms if whole and isinstance(each, Shocks)):
+            for episode in shocks.found:
+                collapsed[episode.first : episode.last + 1] |= episode.kind == "collapse"
+        long_run = LongRun.fit(history, self.recipe, whole=whole, ignored=collapsed)
         return replace(fit, transforms=[*fit.transforms, long_run]) if long_run else fit
 
     def _screen(self, fits: list[_Fit], progress: Progress) -> list[Floats]:

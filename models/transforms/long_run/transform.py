@@ -82,15 +82,16 @@ class LongRun(Transform):
     """In years: when the long run begins to take over, and how much later it has half. Null if it never does."""
 
     @classmethod
-    def fit(cls, history: Panel, recipe: Recipe, *, whole: bool = False) -> Self | None:
-        """`whole` takes out every driver, for a method that reads none."""
+    def fit(cls, history: Panel, recipe: Recipe, *, whole: bool = False, ignored: Mask | bool = False) -> Self | None:
+        """`whole` takes out every driver, for a method that reads none. The `ignored` rows are no evidence."""
         if not history.driver_names or history.target.min() < 0:
             return None
         priors = priors_of(history, recipe)
         columns = _affordable(history, priors)
         if not columns or not (priors.stated.any() or differences(history, history.target).any()):
             return None
-        panel, priors = history.keep_drivers(columns), priors.take(columns)
+        panel = replace(history, target=np.where(ignored, 0, history.target)).keep_drivers(columns)
+        priors = priors.take(columns)
         scale = DriverScale.of(panel.drivers)
         levels = scale.levels(panel.drivers)
         pools = np.split(np.arange(len(panel)), [] if recipe.changes.pooling else panel.first_rows[1:])

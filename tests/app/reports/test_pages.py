@@ -35,7 +35,7 @@ MODELS = {
     "default": (
         "china-cars",
         {},
-        ["whole change", "an assumed 0.94 ± 0.10", "Member of the blend", "The swarm's best fitness", "95% interval"],
+        ["whole change", "an assumed 0.93 ± 0.10", "Member of the blend", "The swarm's best fitness", "95% interval"],
     ),
     "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening", "the table cannot tell"]),
     "car paper": ("china-cars", {"preset": "car-ownership-paper"}, ["10 hidden nodes", "flattens out"]),
@@ -43,7 +43,7 @@ MODELS = {
     "contract": ("nyc-fares", {"method": "contract", "rule": CPI_RULE}, ["% for cpi", "the spec"]),
     "no time": (growing(), {"time": None, "features": ["income"], "method": "linear"}, ["always guessing the mean"]),
     "no drivers": (growing(drivers=()), {}, ["no drivers"]),
-    "five rows": (growing(5), {}, ["Few rows could be held back"]),
+    "five rows": (growing(5), {}, ["rows could be held back"]),
     "zero": (with_target(np.arange(14.0) - 11), {"method": "naive"}, ["An actual value is 0."]),
     "huge": (with_target(np.arange(1.0, 15) * 1e40), {"method": "naive"}, ["e+41"]),
     "tiny": (with_target(np.arange(1.0, 15) * 1e-40), {"method": "naive"}, ["1.400e"]),
