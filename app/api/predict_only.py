@@ -6,7 +6,8 @@ These are lists of what is open, so that a new field or format is shut until som
 from app.api.schemas.predictions import ForecastRequest
 from models.core.errors import ForbiddenError, listing
 
-_OPEN_FIELDS = frozenset({"model", "format", "until", "rounds", "scenarios", "groups", "level", "against"})
+_OPEN_FIELDS = {"model", "format", "until", "rounds", "scenarios", "groups", "level", "against"}
+_OPEN_FIELDS |= {"totals", "sum_by", "year_start"}  # the predictor refuses a sum that would count an actual row
 _OPEN_FORMATS = ("json", "csv")
 
 

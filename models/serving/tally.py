@@ -55,14 +55,14 @@ class Ledger:
         if totals or future.bottom_up or future.periods:
             start = future.periods.edge(time.min(), -1) - 1 if future.periods else time.min()
         self.past = past = Past.since(predictor.history, future.group, start)
-        if len(past.time):
-            predictor.check_ahead(0)
         self.cells = Cells(
             np.append(future.row_group, past.group),
             np.append(time, past.time),
             np.append(future.elapsed[future.is_new], np.zeros(len(past.time))),
         )
         self.period = future.periods.number(self.cells.time) if future.periods else self.cells.tick
+        if (self.period[len(time) :] >= self.period[: len(time)].min()).any():  # a row may count an actual value
+            predictor.check_ahead(0)
 
     def entries(self, ahead: Floats, past: Floats | float = 0.0) -> Floats:
         """From (series, points, ...) to (cells, ...)."""

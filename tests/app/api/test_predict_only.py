@@ -60,11 +60,6 @@ def test_the_future_is_the_same_as_for_a_full_key(http):
         assert (limited.status_code, limited.content) == (200, http.post(path, **request).content)
 
 
-def test_a_forecast_that_ends_just_after_the_last_row_is_refused(http):
-    body = {"model": "pso-bp", "until": "2022-05-02", "groups": ["red"]}
-    assert refusal(http.post("/forecast", json=body, headers=LIMITED)) == SHUT
-
-
 def test_every_format_that_draws_or_lists_the_history_is_refused(http):
     formats = ForecastRequest.model_json_schema()["properties"]["format"]["anyOf"][0]["enum"]
     body = {"model": "auto", "rounds": 3}
@@ -74,9 +69,50 @@ def test_every_format_that_draws_or_lists_the_history_is_refused(http):
     assert refusal(http.post("/forecast", json=body, headers=LIMITED | {"Accept": "image/svg+xml"})) == SHUT
 
 
-@pytest.mark.parametrize("field", [{"sum_by": "quarter"}, {"totals": True}], ids=str)
-def test_a_field_that_counts_actual_rows_is_refused(http, field):
+@pytest.mark.parametrize(
+    "field",
+    [{"sum_by": "quarter"}, {"totals": True}, {"explain": True}, {"scenario_table": "riders"}],
+    ids=str,
+)
+def test_a_field_that_counts_or_reads_actual_rows_is_refused(http, field):
     assert refusal(http.post("/forecast", json={"model": "auto", "rounds": 3} | field, headers=LIMITED)) == SHUT
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"groups": ["blue"], "sum_by": "quarter"},
+        {"groups": ["red"], "sum_by": "year", "year_start": 6},
+        {"groups": ["red"], "totals": True},
+    ],
+    ids=str,
+)
+def test_a_sum_of_forecasts_alone_is_given(http, field):
+    body = {"model": "auto", "rounds": 3} | field
+    limited = http.post("/forecast", json=body, headers=LIMITED)
+    assert (limited.status_code, limited.content) == (200, http.post("/forecast", json=body).content)
+
+
+def test_neither_a_total_nor_a_fraction_of_a_year_shows_a_row(http):
+    rows = [
+        {"year": 2000 + at, "town": town, "cars": cars}
+        for at in range(12)
+        for north, south in [(100 + 7 * at + at**2 % 5, 50 + 3 * at + at**3 % 7)]
+        for town, cars in {"north": north, "south": south, "Total": north + south}.items()
+        if at < 11 or town == "north"
+    ]
+    dataset = http.post("/datasets", json={"rows": rows}).json()["id"]
+    spec = {"dataset_id": dataset, "target": "cars", "group": "town"}
+    model = http.post("/jobs", json=spec, headers={"Prefer": "wait=60"}).json()["model_id"]
+    # The total's next year has already happened in the north.
+    for path, body in [
+        ("/predict", {"rows": [{"town": "Total", "year": 2011}]}),
+        ("/forecast", {"until": 2011}),
+        ("/predict", {"rows": [{"town": "south", "year": 2003.000001}]}),
+        ("/forecast", {"until": 2010.001, "groups": ["south"]}),
+    ]:
+        assert http.post(path, json=body | {"model": model}).is_success
+        assert refusal(http.post(path, json=body | {"model": model}, headers=LIMITED)) == SHUT
 
 
 @pytest.mark.parametrize("model", ["auto", "pso-bp"])
