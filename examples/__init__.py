@@ -133,4 +133,39 @@ _US_TRANSIT = Example(
     predict_rows=[{"mode": "Bus", "month": month, "gas_price": 3.5} for month in ("2023-01", "2023-10")],
 )
 
-EXAMPLES = {example.name: example for example in (_CHINA_CARS, _NYC_FARES, _SYNTHETIC_FARES, _US_TRANSIT)}
+_SYNTHETIC_REGIONS = Example(
+    name="synthetic-regions",
+    title="Synthetic car ownership in three invented regions, 2000-2024",
+    source=(
+        "Synthetic: made by examples/synthetic_panels.py from a known rule. The cars' elasticity is 1 to population "
+        "and 0.5 to income. It supports no claim about accuracy."
+    ),
+    units={
+        "region": "an invented region",
+        "year": "calendar year",
+        "population": "1,000 people",
+        "income": "1,000 currency units a head",
+        "cars": "1,000 cars",
+    },
+    synthetic=True,
+    spec={"target": "cars", "time": "year", "group": "region", "per": "population", "seed": 1},
+    predict_rows=[{"region": "Coast", "year": 2030, "population": 6950, "income": income} for income in (45, 50)],
+)
+
+_SYNTHETIC_RIDERS = Example(
+    name="synthetic-riders",
+    title="Synthetic monthly riders and fares of an invented city, 2015-2024",
+    source=(
+        "Synthetic: made by examples/synthetic_panels.py from a known rule. The riders' elasticity to the fare is "
+        "-0.4 on the bus and -0.3 on the metro. It supports no claim about accuracy."
+    ),
+    units={"mode": "an invented mode", "month": "calendar month", "fare": "currency units", "riders": "1,000 trips"},
+    synthetic=True,
+    spec={"target": "riders", "time": "month", "group": "mode", "seed": 1},
+    predict_rows=[{"mode": "Bus", "month": "2025-06", "fare": fare} for fare in (2.25, 2.5)],
+)
+
+EXAMPLES = {
+    example.name: example
+    for example in (_CHINA_CARS, _NYC_FARES, _SYNTHETIC_FARES, _SYNTHETIC_REGIONS, _SYNTHETIC_RIDERS, _US_TRANSIT)
+}

@@ -15,6 +15,7 @@ from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Frozen, Name, Number
 from models.core.table import Cell, name_key
 from models.data.paths import SLACK
+from models.explain.doubt import untold
 from models.serving.differences import gap_interval, gap_shifts
 from models.serving.future import future_of
 from models.serving.outlook import DriverPlan, Estimate, Growth, Outlook, Reach, Scenario, Time
@@ -70,6 +71,7 @@ class FareElasticity(Estimate):
 
     source: Literal["table", "prior", "both", "stated", "request"]
     """The table's evidence, the prior, both of them, the model's `effects`, or this request's `elasticity`."""
+    long_run: float | None
 
 
 class FarePlan(Frozen):
@@ -168,8 +170,12 @@ class _Demand:
         value = np.log([riders / self._add(self.held.value)]) / rise
         interval = gap_interval(value, self.period.add(self.ledger.entries(shifts)) / riders / rise, self.review.level)
         value, lower, upper = (round(side.item(), 10) for side in interval)
-        source = "table" if self.review.elasticity is None else "request"
-        return FareElasticity.model_validate({"value": value, "lower": lower, "upper": upper, "source": source})
+        if self.review.elasticity is not None:
+            return FareElasticity(value=value, lower=lower, upper=upper, source="request", long_run=value)
+        known = [each for each in self.predictor.card.elasticities if each.driver == self.driver]
+        self.warnings += untold(known, [each.driver for each in known])
+        source, long_run = (known[0].decided_by, known[0].long_run.value) if known else ("table", None)
+        return FareElasticity(value=value, lower=lower, upper=upper, source=source, long_run=long_run)
 
     def _riders(self, change_pct: float) -> Trajectory:
         held, factor = self.held, np.where(self.ledger.future.time > self._start() - SLACK, 1 + change_pct / 100, 1)

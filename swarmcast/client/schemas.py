@@ -498,6 +498,7 @@ class Estimate(Reply):
 
 class FareElasticity(Estimate):
     source: str
+    long_run: float | None
 
 
 class FareOption(Reply):

@@ -78,9 +78,46 @@ def check_reports(reader, service):
     assert (reader.folder / "outlook.png").read_bytes().startswith(b"\x89PNG")
 
 
+def check_outlook(reader, service):
+    outlook = reader.variables["outlook"]
+    rows, totals = outlook.to_frame().query("time == 2050"), outlook.to_frame("totals").query("time == 2050")
+    assert totals.value.tolist() == pytest.approx(rows.groupby("scenario", sort=False).value.sum().tolist())
+    # The rule that made the table, from its last year: 1 to population, 0.5 to income.
+    coast = rows.query("scenario == 'high' and group == 'Coast'").iloc[0]
+    assert coast.value == pytest.approx(3524 * 8300 / 6581 * (69 / 43.74) ** 0.5, rel=0.05)
+    gap = outlook.differences["high"][-1]
+    assert 0 < gap.lower < gap.value == pytest.approx(totals.value.diff().iloc[-1])
+    assert {"Totals", "Differences"} <= pd.read_excel(reader.folder / "outlook.xlsx", None, engine="openpyxl").keys()
+
+
+def check_budget(reader, service):
+    table, budget = pd.read_csv(ROOT / "examples/us-transit.csv"), reader.variables["budget"]
+    begun, coming = budget.totals["baseline"]
+    assert begun.actual == table.riders[table.month >= "2022-07"].sum()
+    assert 1.8 * begun.actual < begun.value < 2.2 * begun.actual
+    assert begun.upper - begun.lower < coming.upper - coming.lower
+    rows = reader.variables["tracking"].to_frame()
+    assert rows.actual.sum() == begun.actual
+    assert json.loads(reader.output_of("/tracking"))["mape"] == pytest.approx(
+        (rows.value / rows.actual - 1).abs().mean()
+    )
+
+
+def check_fare_review(reader, service):
+    plan = reader.variables["plan"]
+    held, five, ten = plan.options
+    assert plan.elasticity.lower < -0.34 < plan.elasticity.upper  # the modes' true ones, weighted by their riders
+    assert held.riders.value > five.riders.value > ten.riders.value
+    assert five.revenue.value < 315_000 < ten.revenue.value
+    assert 5 < plan.solution.change_pct < 10
+
+
 PAGES = {
     "README.md": check_readme,
     "docs/scenarios.md": check_scenarios,
+    "docs/outlook.md": check_outlook,
+    "docs/budget.md": check_budget,
+    "docs/fare-review.md": check_fare_review,
     "docs/fares.md": check_fares,
     "docs/nightly.md": check_nightly,
     "docs/client.md": check_client,

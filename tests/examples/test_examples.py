@@ -4,6 +4,7 @@ import pytest
 from app.tables.reading import read_file
 from examples import EXAMPLES
 from examples.synthetic_fares import DRIVERS, ELASTICITIES, make_csv
+from examples.synthetic_panels import regions_csv, riders_csv
 from models.jobs.plan import validate
 from models.spec import Spec
 
@@ -40,3 +41,8 @@ def test_synthetic_fares_follow_the_stated_rule():
     change = {name: np.diff(np.log(table[name]))[same_line] for name in (*DRIVERS, "fare")}
     assert np.unique(table["line"], return_counts=True)[1].tolist() == [10, 6, 9]
     assert change["fare"] == pytest.approx(sum(change[name] * size for name, size in ELASTICITIES.items()), abs=0.02)
+
+
+def test_the_script_reproduces_the_synthetic_panels():
+    for name, make in (("synthetic-regions", regions_csv), ("synthetic-riders", riders_csv)):
+        assert make().splitlines() == EXAMPLES[name].read_bytes().decode().splitlines()
