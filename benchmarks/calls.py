@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import pyarrow
+
 from app.services.models import store_model
 from app.services.packing import pack_model
 from app.tables.writing import write_csv
@@ -49,6 +51,7 @@ def client_steps(client: Client, case: Case) -> Steps:
     yield "preview", partial(datasets.preview, case.content)
     yield "upload", partial(datasets.upload, case.content, name="table")
     yield "read every row", lambda: list(datasets.rows("table"))
+    yield "download as Parquet", partial(datasets.download, "table")
     yield "profile", partial(datasets.profile, "table", **case.keys)
     yield "append", partial(datasets.append, "table", "table")
     if case.keys:
@@ -62,9 +65,9 @@ def client_steps(client: Client, case: Case) -> Steps:
     yield "next prediction", partial(client.predict, "model", case.rows[:1])
     yield "predict a batch", partial(client.predict, "model", batch)
     yield "the same as CSV", partial(client.predict_csv, "model", batch)
+    yield "the same as Arrow", partial(client.predict_arrow, "model", pyarrow.Table.from_pylist(batch))
     if "time" in case.keys:
-        yield "forecast 10 steps", partial(client.forecast, "model", rounds=10)
-        yield "the same as a chart", partial(client.forecast_chart, "model", rounds=10)
+        yield from forecast_steps(client, case)
     yield "adjust a fare", partial(client.adjust_fare, model="model", row=case.rows[0], **FARE_ROUND)
     yield "model report", partial(models.report, "model")
     yield "export", partial(models.export, "model")
@@ -74,6 +77,24 @@ def client_steps(client: Client, case: Case) -> Steps:
     yield "compare two methods", partial(client.compare, "table", name="comparison", **spec | rivals)
     yield "comparison report", partial(jobs.report, "comparison")
     yield "delete all", lambda: (jobs.delete("comparison"), models.delete("model@1"), datasets.delete("table"))
+
+
+def forecast_steps(client: Client, case: Case) -> Steps:
+    model, target = client.models.get("model"), case.spec["target"]
+    forecast, file = partial(client.forecast, "model"), partial(client.forecast_file, "model")
+    strike = {"strike": {"event": {"start": forecast(rounds=1).scenarios["baseline"][0].time, "effect_pct": -20}}}
+    yield "forecast 10 steps", partial(forecast, rounds=10)
+    yield "with totals and contributions", partial(forecast, rounds=10, totals=True, explain=True)
+    yield "two scenarios' difference", partial(forecast, rounds=10, scenarios={"a": {}, "b": strike}, against="a")
+    if model.season:
+        yield "sums by quarter", partial(forecast, rounds=100, sum_by="quarter", totals=True)
+    for shape in ("svg", "png", "html"):
+        yield f"10 steps as {shape}", partial(file, shape, rounds=10)
+    yield "100 steps as a workbook", partial(file, "xlsx", rounds=100, totals=True)
+    plan = {"fare": "new fare", "current_fare": 2, "elasticity": -0.3, "changes_pct": [0, 5, 10], "rounds": 10}
+    yield "plan fares", partial(client.plan_fares, "model", **plan)
+    later = client.upload([row | {target: 100} for row in case.rows])
+    yield "track", partial(client.models.track, "model", later)
 
 
 def time_steps(steps: Steps) -> dict[str, str]:

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 import psutil
 
 from benchmarks.measuring import ONE_THREAD, Figures, duration, megabytes, peak_bytes
-from benchmarks.tables import series_table, spec_for, table_without_time
+from benchmarks.tables import seasonal_table, series_table, spec_for, table_without_time
 from models.core.errors import InputError
 from models.core.table import Column, Table
 from models.jobs.plan import TrainingPlan, validate
@@ -29,9 +29,12 @@ class Job:
     rows: int
     drivers: int
     settings: dict = field(default_factory=dict)
+    unit: str | None = None
+    """`M` or `D` for seasonal series, which have no drivers."""
 
     def __str__(self) -> str:
         shape = "no time" if self.groups is None else f"{self.groups:,} series"
+        shape += {"M": " of months", "D": " of days", None: ""}[self.unit]
         settings = " ".join(
             str(value) if name == "method" else f"{name}={value}" for name, value in self.settings.items()
         )
@@ -40,9 +43,12 @@ class Job:
     def validate(self) -> TrainingPlan:
         if self.groups is None:
             cells = table_without_time(rows=self.rows, drivers=self.drivers)
+        elif self.unit:
+            years = self.rows // self.groups // {"M": 12, "D": 365}[self.unit]
+            cells = seasonal_table(groups=self.groups, years=years, unit=self.unit)
         else:
             cells = series_table(groups=self.groups, length=self.rows // self.groups, drivers=self.drivers)
-        types = {"group": "text", "time": "integer"}
+        types = {"group": "text", "time": "date" if self.unit else "integer"}
         table = Table(tuple(Column(name, types.get(name, "number"), values) for name, values in cells.items()))
         return validate(table, Spec(**spec_for(cells), **self.settings))
 
@@ -103,6 +109,10 @@ def check_estimates() -> Figures:
         [
             *(Job(*shape) for shape in [(1, 100_000, 5), (1000, 100_000, 5), (30, 900, 100), (5000, 50_000, 10)]),
             *(Job(None, *shape) for shape in [(200, 5), (2000, 12), (100_000, 5), (2000, 100)]),
+            Job(1000, 120_000, 0, unit="M"),
+            Job(20, 43_800, 0, {"holidays": "US"}, unit="D"),
+            Job(500, 365_000, 0, {"holidays": "US"}, unit="D"),
+            Job(100, 73_000, 0, method("pso-bp"), unit="D"),
             Job(1000, 100_000, 5, method("pso-bp")),
             Job(30, 900, 100, method("pso-bp")),
             Job(30, 900, 10, method("miv-ssa-bp")),

@@ -45,6 +45,8 @@ def table_without_time(*, rows: int, drivers: int, seed: int = 0) -> Columns:
 LARGE_TABLES = {
     "one long series": partial(series_table, groups=1, length=100_000, drivers=5),
     "1,000 groups": partial(series_table, groups=1000, length=100, drivers=5),
+    "1,000 monthly series": partial(seasonal_table, groups=1000, years=10, unit="M"),
+    "500 daily stations": partial(seasonal_table, groups=500, years=2, unit="D"),
     "no time": partial(table_without_time, rows=100_000, drivers=5),
     "100 drivers": partial(series_table, groups=30, length=30, drivers=100),
 }
@@ -58,9 +60,16 @@ def rows_ahead(table: Columns, count: int, steps: int = 1) -> list[dict]:
     """Rows to predict: the table's last drivers, or each series' in turn, so many steps after its end."""
     times = table.get("time")
     ends = [row for row, time in enumerate(times) if time == times[-1]] if times else range(len(table["target"]))
-    later = {"time": times[-1] + steps} if times and isinstance(times[-1], int) else {}  # else the next date
-    names = [name for name in table if name not in ("target", "time")]
+    later = {"time": _after(times, steps)} if times else {}
+    names = [name for name in table if name != "target"]
     return [{name: table[name][ends[number % len(ends)]] for name in names} | later for number in range(count)]
+
+
+def _after(times: list, steps: int) -> int | str:
+    if isinstance(times[-1], int):
+        return times[-1] + steps
+    unit = "M" if times[-1].endswith("-01") and times[-2].endswith("-01") else "D"
+    return str((np.datetime64(times[-1], unit) + steps).astype("M8[D]"))
 
 
 def _named(values: np.ndarray) -> Columns:
