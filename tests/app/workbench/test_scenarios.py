@@ -40,6 +40,8 @@ def test_an_edit_moves_the_paths_their_total_and_their_difference(page, service,
     expect(ending(page, "<b>boom</b>")).to_have_text("600.8")  # 20 + 2 * 240 * 1.21
     expect(ending(page, "Recent trends")).to_have_text("500.0")
     expect(page.locator("figcaption b")).to_contain_text(["Total: trips", "Total: difference from “Recent trends”"])
+    page.get_by_text("What moves each scenario").click()
+    expect(page.locator("details[open] .plot").last).to_contain_text("income")
     assert_fits(page)
 
     field(page, "Until").fill("2001")
@@ -69,6 +71,7 @@ def test_downloads_have_their_names_and_hold_what_is_shown(page, service, trips)
 
     request = {"model": trips, "until": 2025, "groups": ["North"], "scenario_table": table}
     request["scenarios"] = {"Recent trends": {}}
+    request["explain"] = True
     for label, shape in (("Picture", "png"), ("Report", "html"), ("CSV", "csv")):
         wanted = service.http.post("/forecast", json=request | {"format": shape}).content
         assert saved(page, label) == (f"trips-出行-v1-forecast.{shape}", wanted)

@@ -100,7 +100,13 @@ function editor(model, { groups, end }, datasets, given) {
     const fields = [until, periods, !yearStart.hidden && yearStart, ...extras].filter(Boolean);
     const plans = scenarios.read();
     const against = plans.length > 1 ? plans[0][0] : undefined;
-    return { ...readAll(fields), ...shown?.read(), scenarios: byName(scenarios, plans), against };
+    return {
+      ...readAll(fields),
+      ...shown?.read(),
+      scenarios: byName(scenarios, plans),
+      against,
+      explain: shown?.read() !== EACH,
+    };
   }
 
   const content = [
