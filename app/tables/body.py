@@ -113,11 +113,22 @@ def _footer_start(grid: Grid, filled: list[int], layout: Layout) -> int:
     while end < len(filled) and (not end or filled[end] == filled[end - 1] + 1):
         line = Line(filled[end], grid[filled[end]])
         right, wrong = shape.fit(line)
-        keyed = all(line.kinds.get(column) in PERIODS for column in shape.periods) or layout.periods_across
+        above = grid[filled[max(0, end - 1)]]
+        keyed = layout.periods_across or all(
+            line.kinds.get(column) in PERIODS
+            or _digits_alike(line.cells[column : column + 1], above[column : column + 1])
+            for column in shape.periods
+        )
         if not (keyed and (right or not wrong) and 2 * len(line.kinds) > min(len(layout.names), 4)):
             break
         end += 1
     return end
+
+
+def _digits_alike(one: list[Raw], other: list[Raw]) -> bool:
+    """Week 2022-13 is no month, but it is written like the row above."""
+    first, second = (re.sub(r"\d", "0", "".join(map(tidy, cells))) for cells in (one, other))
+    return "0" in first and first == second
 
 
 def _why_not_data(line: Line, layout: Layout, *, started: bool, follows_data: bool, last: bool) -> Reason | None:

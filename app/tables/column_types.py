@@ -26,6 +26,7 @@ from models.data.dates import (
     parse_year,
     read_dates,
 )
+from models.data.time_column import is_week_name
 
 _MOST_STRAY = 0.2
 _MARKS: tuple[Mark, ...] = (".", ",")
@@ -36,6 +37,7 @@ _ONLY_DATE_NAME = re.compile(
     r"(?:.*(?<! to)(?<!_to)[ _])?(?:date|datum|日期)|day|(?:week|month|period)(?:[ _](?:start|end|beginn)\w*)?"
 )
 _SERIAL_ZERO, _SERIALS = date(1899, 12, 30), range(25_569, 73_051)  # 1970 to 2099
+_YEAR_AND_WEEK = re.compile(r"(?:19|20)[0-9]{2}[-/][0-9]{1,2}")
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -131,6 +133,11 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
     if not real and {text.lower() for text in texts.values()} <= _TRUTHS.keys():
         return number_column(raw.name, [_TRUTHS.get(texts.get(str(cell), "").lower()) for cell in raw.cells])
 
+    if is_week_name(raw.name) and not real and all(map(_YEAR_AND_WEEK.fullmatch, texts.values())):
+        weeks = {cell: int(text[:4]) * 100 + int(text[5:]) for cell, text in texts.items()}
+        if max(week % 100 for week in weeks.values()) > 12:
+            return Column(raw.name, "integer", [weeks.get(str(cell)) for cell in raw.cells])
+
     def covers(cells: Sequence[Raw]) -> bool:
         """Whether these cells make the column, and the rest are strays."""
         count = sum(counts[cell] for cell in cells)
@@ -218,7 +225,7 @@ def _dates(raw: RawColumn, days: dict[str, Day], rows: Sequence[int], typed: Typ
         proved = {day.month_first is None for day in days.values() if None in day[:2]}
         if not proved and len(days) == 1 < len(raw.cells):  # an export's stamp, the same in every row
             return _text(raw)
-        if (day_first := find_day_first(days.values())) is None:
+        if (day_first := find_day_first(days)) is None:
             row = rows[raw.cells.index(doubtful[0])]
             cause = "mixes both orders" if proved else "could have the day first or the month first"
             message = f"{raw.name!r} {cause}, as in {doubtful[0]!r} in row {row}. Set `day_first` to true or false."

@@ -5,14 +5,15 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from app.tables.cells import PERIODS, Kind
+from app.tables.cells import PERIODS, VALUES, Kind
 from app.tables.lines import Line, Shape, is_prose, sample_lines, with_figures
 from app.tables.options import ReadingOptions
 from app.tables.text import Grid, bare, tidy
 from models.core.errors import InputError
 from models.data.dates import parse_year
-from models.data.time_column import is_time_name
+from models.data.time_column import is_time_name, is_year_name
 
+MONTH_NUMBERS = [str(month) for month in range(1, 13)]
 _FEWEST_SURE_PERIODS = 3
 _FACT = re.compile(r"\b(units?|series|frequency|type|source|description|release|cdid|notes|einheit)\b", re.IGNORECASE)
 _UNIT = re.compile(
@@ -99,6 +100,11 @@ def _find_header(lines: list[Line], shape: Shape) -> Line:
     if not shape.values:
         widest = max(len(line.kinds) for line in lines)
         return next(line for line in lines if len(line.kinds) == widest)
+
+    top = next(line for line in lines if line.where(*VALUES))
+    figures = top.where(*VALUES)
+    if [tidy(top.cells[at]) for at in figures] == MONTH_NUMBERS and is_year_name(tidy(top.cells[figures[0] - 1])):
+        return top
 
     # Each candidate is a line of names, with the data that follows it before the next such line.
     candidates: list[tuple[int, list[Line]]] = []

@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 from typing import cast
 
 from app.tables.column_types import RawColumn
+from app.tables.layout import MONTH_NUMBERS
 from app.tables.limits import check_size
 from app.tables.names import distinct_names
 from app.tables.numbers import number_column, shared_percent
@@ -77,9 +78,14 @@ def periods_to_rows(
 
 def months_to_rows(columns: list[Column], warnings: list[Notice]) -> list[Column] | None:
     """Months or quarters across the top, with the year down the side."""
+    are_numbered = {each.name for each in columns} >= set(MONTH_NUMBERS) and not any(
+        each.name == "13" for each in columns
+    )
     for part in ("month", "quarter"):
         across = [
-            each for each in columns if each.is_numeric and not each.name.isdigit() and part_number(each.name, part)
+            each
+            for each in columns
+            if each.is_numeric and (are_numbered or not each.name.isdigit()) and part_number(each.name, part)
         ]
         if len(across) >= _FEWEST_MONTHS:
             break

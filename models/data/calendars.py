@@ -20,6 +20,8 @@ _FOUR_WEEKS = 28
 _MOST = 0.75  # the share of a table's gaps that must be one step of its calendar
 _RARE = 0.25  # a weekday with fewer rows than this share of the commonest one's has special services only
 _RECENT_DAYS = 28
+_UNEVEN_MONTHS = 0.15  # February against January
+_SHORTEST_RUN = 4  # gaps that show an interval
 # The fewest days that a railway's first period may have. Britain's has 26 to 32, which decides where a table cannot.
 _SHORTEST_FIRST_PERIODS = (26, 25, 27, 24, 28, 23, 22, 29)
 
@@ -64,6 +66,18 @@ def on_rare_weekdays(days: Days) -> Mask:
     return rare[weekday_of(days)] & is_weekly
 
 
+def latest_interval_start(days: Days) -> np.datetime64 | None:
+    """Where a table changes for good from one even interval to quite another, as from years to months."""
+    distinct = np.unique(days)
+    gaps = np.diff(distinct).astype(int)
+    unlike = np.flatnonzero(np.abs(gaps / gaps[-1:] - 1) > _UNEVEN_MONTHS)
+    if not len(unlike) or min(change := unlike[-1] + 1, len(gaps) - change) < _SHORTEST_RUN:
+        return None
+    before = np.median(gaps[:change])
+    is_even = np.mean(np.abs(gaps[:change] / before - 1) <= _UNEVEN_MONTHS) >= _MOST
+    return distinct[change] if is_even and max(before / gaps[-1], gaps[-1] / before) > 2.5 else None
+
+
 def _shortest(cycle: Ints) -> tuple[int, ...]:
     """The shortest run that repeats to make the cycle."""
     lengths = (length for length in range(1, len(cycle) + 1) if not len(cycle) % length)
@@ -87,6 +101,7 @@ def _periods(days: Days) -> Iterator[Days]:
     count = _SOLAR_CYCLE * (((last - first).astype(int) + 2) // _SOLAR_CYCLE + 1)
     months = (first - 1).astype("M8[M]") + np.arange(12 * count + 1)
     yield from _years_of_periods(days, months)
+    yield from _years_of_four_weeks(days, months)
     yield from _days_of_months(days, months)
     yield from _whole_weeks(days)
 
@@ -95,12 +110,22 @@ def _years_of_periods(days: Days, months: Days) -> Iterator[Days]:
     """Each year restarts on a fixed date, such as 1 April. Its other 12 dates are four weeks apart, on one weekday."""
     weekday = np.bincount(weekday_of(days)).argmax()
     if len(restarts := days[weekday_of(days) != weekday]):
-        month = restarts[0].astype("M8[M]")
-        starts = months[month.astype(int) % 12 :: 12][: len(months) // 12] + (restarts[0] - month)
-        after = (months[-1] + month.astype(int) % 12) + (restarts[0] - month)
+        starts, after = np.split(_anniversaries(restarts[0], months), [-1])
         for shortest in _SHORTEST_FIRST_PERIODS:
             second = starts + shortest + (weekday - weekday_of(starts + shortest)) % 7
             yield np.append(np.column_stack([starts, second[:, None] + _FOUR_WEEKS * np.arange(12)]), after)
+
+
+def _years_of_four_weeks(days: Days, months: Days) -> Iterator[Days]:
+    """Each year restarts on a fixed date, and its last period takes the day or two that are left over."""
+    if len(restarts := days[1:][np.isin(np.diff(days).astype(int), (29, 30))]):
+        starts = _anniversaries(restarts[0], months)
+        yield np.append(starts[:-1, None] + _FOUR_WEEKS * np.arange(13), starts[-1])
+
+
+def _anniversaries(day: np.datetime64, months: Days) -> Days:
+    month = day.astype("M8[M]")
+    return np.asarray(months[::12] + month.astype(int) % 12 + (day - month))
 
 
 def _days_of_months(days: Days, months: Days) -> Iterator[Days]:

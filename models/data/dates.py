@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from typing import Literal, NamedTuple, cast
@@ -38,6 +38,8 @@ _NAMED_MONTH = re.compile(
     r"(?:(?P<late_day>\d{1,2})(?:st|nd|rd|th)?(?:, ?|[- /]))?(?P<year>\d{4}|(?<=[-'])\d\d)"
 )
 _YEAR_THEN_MONTH = re.compile(rf"{_Y}[- /]?(?P<month>[^\W\d]{{3,10}})\.?(?:[- /](?P<day>\d\d?))?")
+_MONTHS_SPAN = re.compile(r"(?P<first>[^\W\d]{3,10}) ?(?: to |[-\u2013]) ?(?P<last>[^\W\d]{3,10})")
+_SHORT_MONTH = re.compile(r"(?P<month>[^\W\d]{3,10}) (?P<year>\d\d)|(?P<early>\d\d)-(?P<late>[^\W\d]{3,10})")
 _ORDINALS = str.maketrans("一二三四", "1234")
 
 Grain = Literal["day", "week", "month", "quarter", "half", "year"]
@@ -98,7 +100,19 @@ def plain_text(cell: object) -> str:
 
 
 def parse_month_name(text: str) -> int | None:
-    return _MONTH_NAMES.month(_NOTES.sub("", text).removesuffix("."))
+    """Of a quarter such as Apr to Jun, the first."""
+    text = _NOTES.sub("", text)
+    if span := _MONTHS_SPAN.fullmatch(text):
+        first, last = map(_MONTH_NAMES.month, span.groups())
+        return first if first and first % 3 == 1 and last == first + 2 else None
+    return _MONTH_NAMES.month(text.removesuffix("."))
+
+
+def parse_short_month(text: str) -> Day | None:
+    """Mar 20 or 20-Mar, which are days unless the column shows that they are months."""
+    match = _SHORT_MONTH.fullmatch(text)
+    month = match and _MONTH_NAMES.month(match["month"] or match["late"])
+    return _certain(match["year"] or match["early"], month, 1, "month") if match and month else None
 
 
 def parse_year(text: str) -> int | None:
@@ -188,6 +202,9 @@ def parse_date(text: str) -> Day | None:
                 return iso_week(int(match["year"]), int(match["part"]))
             month = (int(match["part"]) - 1) * MONTHS_IN[grain] + 1
             return _certain(match["year"], month, int(match["day"]) if grain == "day" else 1, grain, clock)
+    for year, span in ((text[-4:], text[:-5]), (text[:4], text[5:])):
+        if _MONTHS_SPAN.fullmatch(span) and parse_year(year) and (first_month := parse_month_name(span)):
+            return _certain(year, first_month, 1, "quarter")
     if match := _EITHER_ORDER.fullmatch(text):
         first, separator, second, year = match.groups()
         if separator == ".":  # nobody who writes points puts the month first, and 1.2.10 is a section's number
@@ -229,11 +246,11 @@ def interval_of(day: Day) -> str:
     return names.get(day.grain, "monthly")
 
 
-def find_day_first(days: Collection[Day]) -> bool | None:
+def find_day_first(days: Mapping[str, Day]) -> bool | None:
     """The order that some date proves, or else the only one that gives a regular series."""
-    if proved := {day.month_first is None for day in days if None in day[:2]}:
+    if proved := {day.month_first is None for day in days.values() if None in day[:2]}:
         return proved.pop() if len(proved) == 1 else None
-    shares = {order: _regularity([day.read(order) for day in days]) for order in (True, False)}
+    shares = {order: _regularity(list(read_dates(days, order).values())) for order in (True, False)}
     return next((order for order in shares if shares[order] >= _REGULAR and shares[not order] < _IRREGULAR), None)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Ints
 from models.core.table import Cell, Column, Table, name_key
-from models.data.calendars import on_rare_weekdays
+from models.data.calendars import latest_interval_start, on_rare_weekdays, weekday_of
 from models.data.cells import label_key
 from models.data.time_column import find_time, is_year_name, read_time_column
 from models.data.time_parts import TimeParts, part_held
@@ -68,8 +68,11 @@ def choose_time(table: Table, spec: Spec, rows: Ints) -> TimeAxis:
     sources = found.columns if isinstance(found, TimeParts) else (found,)
     time = read_time_column(_only(time_column_of(table, found), rows), warnings)
     rows = _own_rows(table, time, rows, targeted)
-    restating = [column.name for column in seen.columns if not parts and _restates(column, _take(time, targeted))]
-    dropped = {*sources, *(name for name in restating if name_key(name) not in map(name_key, taken))}
+    unnamed = [each for each in seen.columns if name_key(each.name) not in map(name_key, [*taken, *sources])]
+    if restating := _restating(unnamed, _take(time, targeted)) if spec.features is None and len(targeted) else []:
+        message = f"Not used, only restating the time: {listing(restating)}. Name it in `features` to use it."
+        warnings.append(Notice("counter_column", message))
+    dropped = {*sources, *restating}
     dropped -= {table.column(name).name for name in taken if name and parts}  # such as a month that is a driver too
     read = Table((time, *(column for column in table.columns if column.name not in dropped)))
 
@@ -142,20 +145,33 @@ def _stated(table: Table, names: str | list[str]) -> str | TimeParts:
 
 def _own_rows(table: Table, time: Column, rows: Ints, targeted: Ints) -> Ints:
     """Without those of the tables that stood beside the target's. They are not missing anything."""
-    own = np.union1d(_present(time, rows), targeted)
-    others = np.setdiff1d(rows, own)
+    others = _without(_without(rows, targeted), _present(time, rows))
     is_apart = len(others) and find_time(Table(tuple(_take(column, others) for column in table.columns)), [time.name])
-    return own if is_apart else rows
+    return _without(rows, others) if is_apart else rows
 
 
-def _restates(column: Column, time: Column) -> bool:
-    """A year or a month beside the dates that hold it."""
-    if time.type != "date" or column.type == "date" or not (part_held(column) or find_time(Table((column,)))):
-        return False
-    pairs = {(str(day), cell) for day, cell in zip(time.values, column.values, strict=True) if day and cell is not None}
-    if column.type != "text" and not part_held(column):
-        return all(cell == int(day[:4]) for day, cell in pairs)
-    return len({(day[5:7], cell) for day, cell in pairs}) == len({day[5:7] for day, _ in pairs})
+def _restating(columns: list[Column], time: Column) -> list[str]:
+    """A year, a month, a season or a weekday beside the dates. As a driver it would be held at its last value."""
+    if time.type != "date" or not columns:
+        return []
+    days = np.array(time.values, dtype="M8[D]")
+    dated = np.flatnonzero(~np.isnat(days))
+    months = days[dated].astype("M8[M]").astype(np.intp)
+    # A cycle shows itself only when all of it has come round again.
+    turns = ((weekday_of(days[dated]), weekday_of(np.unique(days[dated]))), (months % 12, np.unique(months) % 12))
+    cycles = [part for part, distinct in turns if 1 not in np.bincount(distinct)]
+    found, years = [], (months // 12 + 1970).tolist()
+    for column in columns:
+        cells = _take(column, dated).values
+        parts = [*cycles, *([months % 12] if part_held(column) else [])]
+        if len(set(cells)) > 1 and (cells == years or any(_follows(cells, part.tolist()) for part in parts)):
+            found.append(column.name)
+    return found
+
+
+def _follows(cells: list[Cell], part: list[int]) -> bool:
+    by_part = dict(zip(part, cells, strict=True))
+    return all(by_part[each] == cell for each, cell in zip(part, cells, strict=True))
 
 
 def _take(column: Column, rows: Ints) -> Column:
@@ -170,7 +186,13 @@ def _only(column: Column, rows: Ints) -> Column:
     return replace(column, values=[cell if row in kept else None for row, cell in enumerate(column.values)])
 
 
+def _without(rows: Ints, others: Ints) -> Ints:
+    return rows.compress(~np.isin(rows, others))
+
+
 def _present(column: Column, rows: Ints) -> Ints:
+    if None not in column.values:
+        return rows
     return rows.compress(np.array([cell is not None for cell in column.values], dtype=bool)[rows])
 
 
@@ -182,32 +204,34 @@ def _without_exact_repeats(
         return rows
     message = f"Rows that repeat an earlier one in every cell count once: {listing((repeats + 1).tolist())}."
     warnings.append(Notice("repeated_rows", message))
-    return np.setdiff1d(rows, repeats)
+    return _without(rows, repeats)
 
 
 def _on_the_calendar(time: Column, rows: Ints, targeted: Ints, warnings: list[Notice]) -> Ints:
     if time.type != "date" or not len(timed := _present(time, targeted)):
         return rows
-    if not len(odd := timed[on_rare_weekdays(np.array(_take(time, timed).values, dtype="M8[D]"))]):
-        return rows
-    message = f"Left out, as the table seldom has a row for their weekday: row {listing((odd + 1).tolist())}."
-    warnings.append(Notice("rare_weekdays", message))
-    return np.setdiff1d(rows, odd)
+    days = np.array(_take(time, timed).values, dtype="M8[D]")
+    if (start := latest_interval_start(days)) is not None:
+        message = f"{time.name!r} changes its interval at {start}. The rows before that are left out."
+        warnings.append(Notice("mixed_intervals", message))
+        rows, timed, days = _without(rows, timed[days < start]), timed[days >= start], days[days >= start]
+    if len(odd := timed[on_rare_weekdays(days)]):
+        message = f"Left out, as the table seldom has a row for their weekday: row {listing((odd + 1).tolist())}."
+        warnings.append(Notice("rare_weekdays", message))
+    return _without(rows, odd)
 
 
 def _repeats(keys: Sequence[Column | None], rows: Ints) -> Ints:
     """The rows whose keys an earlier row already has."""
-    codes = np.zeros(len(rows), dtype=np.intp)
+    codes = np.zeros(len(rows), dtype=np.int64)
     for column in filter(None, keys):
         cells, numbers = _take(column, rows).values, dict[Cell, int]()
-        number = {
-            cell: numbers.setdefault(label_key(cell) if isinstance(cell, str) else cell, len(numbers))
-            for cell in set(cells)
-        }
-        codes = np.unique(
-            codes * len(rows) + np.array([number[cell] for cell in cells], dtype=np.intp), return_inverse=True
-        )[1]
-    return np.delete(rows, np.unique(codes, return_index=True)[1])
+        same = {cell: label_key(cell) if isinstance(cell, str) else cell for cell in set(cells)}
+        number = {cell: numbers.setdefault(key, len(numbers)) for cell, key in same.items()}
+        if codes.max(initial=0) >= 2**31:
+            codes = np.unique(codes, return_inverse=True)[1]
+        codes = codes * len(numbers) + np.fromiter(map(number.__getitem__, cells), np.int64, len(cells))
+    return np.delete(rows, np.unique(codes, return_index=True)[1]) if 0 in np.diff(np.sort(codes)) else rows[:0]
 
 
 def _telling_apart(table: Table, keys: list[Column | None], rows: Ints) -> list[str]:

@@ -22,6 +22,7 @@ from models.data.dates import (
     parse_compact_date,
     parse_numbered_period,
     parse_period,
+    parse_short_month,
     parse_short_year,
     plain_text,
     read_dates,
@@ -53,6 +54,10 @@ def is_year_name(name: str) -> bool:
     return bool(_YEAR_WORD.search(_words(name)))
 
 
+def is_week_name(name: str) -> bool:
+    return bool(_WEEK_WORD.search(_words(name)))
+
+
 def is_time_name(name: str) -> bool:
     return bool(_TIME_WORD.search(_words(name)) or _PART_WORD.fullmatch(_words(name)))
 
@@ -71,7 +76,11 @@ def _rank(column: Column) -> float:
         texts = [plain_text(cell) for cell in list(dict.fromkeys(filter(None, column.values)))[:_SAMPLE]]
         if _YEAR_WORD.search(name) and all(parse_short_year(text) is not None for text in texts):
             return 3
-        return 2.5 if np.mean([_is_time(text) for text in texts]) >= _MOST else 0
+        return (
+            2.5
+            if _short_months({text: text for text in texts}) or np.mean([_is_time(text) for text in texts]) >= _MOST
+            else 0
+        )
     distinct = np.sort(np.array(list(cells), dtype=float))
     are_years = (distinct >= FIRST_YEAR) & (distinct <= LAST_YEAR)
     are_dense = np.median(np.diff(distinct)) == 1 and not (distinct % 1).any()
@@ -138,7 +147,7 @@ def _with_full_years(column: Column, short: Mapping[Cell, int], warnings: list[N
 def _iso_weeks(name: str, distinct: Floats) -> dict[Cell, Cell]:
     """Mondays. Weeks that are numbered in another way, such as always to 52, stay numbered periods."""
     most = count_periods(distinct)
-    if not most or not (most > 26 or _WEEK_WORD.search(_words(name))):
+    if not most or not (most > 26 or is_week_name(name)):
         return {}
     weeks = {number: iso_week(*divmod(int(number), 100)) for number in distinct.tolist()}
     skips_a_week = any(
@@ -162,7 +171,7 @@ def _packed_dates(distinct: Floats) -> dict[Cell, Cell]:
 
 
 def _from_text(column: Column, warnings: list[Notice]) -> Column:
-    texts = {str(cell): plain_text(cell) for cell in set(column.values) - {None}}
+    texts = {str(cell): plain_text(cell) for cell in dict.fromkeys(column.values) if cell is not None}
     short: dict[Cell, int] = {
         cell: year for cell, text in texts.items() if (year := parse_short_year(text)) is not None
     }
@@ -177,10 +186,11 @@ def _from_text(column: Column, warnings: list[Notice]) -> Column:
         return Column(column.name, "integer", [numbered.get(cell) for cell in column.values], spelling=spelling)
     fiscal = are_fiscal_years(text for text in texts.values() if "-" in text or "/" in text or " to " in text)
     days = {cell: day for cell, text in texts.items() if (day := parse_period(text, fiscal=fiscal))}
+    days = days or _short_months(texts)
     if len(days) < _MOST * len(texts) or len({day.clock for day in days.values()}) > 1:
         raise _not_readable(column)
     days = _of_one_interval(column, days, warnings)
-    day_first = find_day_first(days.values())
+    day_first = find_day_first(days)
     if day_first is None and any(day.day_first != day.month_first for day in days.values()):
         message = f"{column.name!r} could have the day first or the month first. Write its dates as 2020-01-31."
         raise InputError("ambiguous_dates", message, columns=[column.name])
@@ -189,6 +199,15 @@ def _from_text(column: Column, warnings: list[Notice]) -> Column:
         return dates
     years: list[Cell] = [None if cell is None else int(str(cell)[:4]) for cell in dates.values]
     return replace(dates, type="integer", values=years, spelling="fiscal_years" if fiscal else None)
+
+
+def _short_months(texts: dict[str, str]) -> dict[str, Day]:
+    """Jan 20, Feb 20 and so on. Days without a year would not run through the months in order."""
+    days = {cell: day for cell, text in texts.items() if (day := parse_short_month(text))}
+    if len(days) < max(4, len(texts)):
+        return {}
+    gaps = np.diff(np.array(list(read_dates(days, None).values()), dtype="M8[D]").astype("M8[M]")).astype(int)
+    return days if np.mean(np.isin(np.abs(gaps), (1, 3))) >= _MOST else {}
 
 
 def _of_one_interval(column: Column, days: dict[str, Day], warnings: list[Notice]) -> dict[str, Day]:

@@ -42,6 +42,7 @@ _SUFFIXES: dict[Part, str] = {
     "quarter": r"Q|季度|\. Quartal|(?:st|nd|rd|th) quarter",
     "week": "周",
 }
+_ROMAN = ("I", "II", "III", "IV")
 _MOST_STRAY = 0.2  # such as each year's row of totals
 
 
@@ -120,17 +121,15 @@ def part_number(text: str, part: Part) -> int | None:
     pattern = rf"(?:(?:{_PREFIXES[part]}) ?|第)?([0-9]{{1,2}})(?:{_SUFFIXES.get(part, '')})?"
     if match := re.fullmatch(pattern, text, re.IGNORECASE):
         return int(match[1]) if 1 <= int(match[1]) <= _MOST_IN_A_YEAR[part] else None
+    if part == "quarter" and text in _ROMAN:
+        return _ROMAN.index(text) + 1
     return parse_month_name(text) if part == "month" else None
 
 
 def part_spelt(texts: Collection[str]) -> Part | None:
     """What labels such as Jan or Q1 name. M1 and P1 could as well be lines, so only months' names and quarters do."""
     for part in ("month", "quarter"):
-        known = [
-            text
-            for text in texts
-            if text[:1] not in "T" and not re.fullmatch(r"M?\d+", text) and part_number(text, part)
-        ]
+        known = [text for text in texts if not re.fullmatch(r"[MT]?\d+|[IV]+", text) and part_number(text, part)]
         if len(known) > 1 and len(texts) - len(known) <= max(1, _MOST_STRAY * len(texts)):
             return part
     return None
@@ -169,7 +168,7 @@ def _first_month(year: Column, month: Column) -> int:
         run[0]
         for order in orders.values()
         for run in (order, order[::-1])
-        if len(run) == 12 and all((later - run[0]) % 12 == at for at, later in enumerate(run))
+        if len(run) in (4, 12) and all((later - run[0]) % 12 == at * 12 // len(run) for at, later in enumerate(run))
     )
     first = starts.most_common(1)[0][0] if starts else None
     if year.spelling == "fiscal_years" and first is None:

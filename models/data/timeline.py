@@ -2,6 +2,7 @@
 
 import calendar
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -25,6 +26,7 @@ from models.data.dates import (
     parse_fiscal_year,
     parse_numbered_period,
     parse_period,
+    parse_short_month,
     parse_short_year,
     parse_year,
     plain_text,
@@ -40,6 +42,7 @@ _FREQUENCIES: dict[int, Frequency] = {
     1: "year", 2: "half", 4: "quarter", 12: "month", 13: "four_weeks", 52: "week", 53: "week", 365: "day",
 }  # fmt: skip
 _DAY_ZERO = np.datetime64("0000-12-31")  # of `date.toordinal`
+_DAYS_ADRIFT = 6
 _LABELS_KEPT = 20_000
 
 
@@ -92,6 +95,11 @@ class Timeline(Frozen):
             line = self._with(unit="month", day=_usual_day(distinct))
             line = line._measured(np.array([line._position(day) for day in distinct.tolist()])[at], group)
             line = line._with(step=max(1, round(12 * line.step)) / 12)
+            # Months that are dated by a working day near their start or end are months all the same.
+            if line.frequency == "month" and np.ptp(day_of_month(distinct)) <= _DAYS_ADRIFT:
+                first = distinct[0].item()
+                start = line._position(first.replace(day=min(line.day, _month_end(first).day)))
+                return line._with(start=start, regular=True)
         steps = np.array([line._step(day) for day in distinct.tolist()])
         return line._with(regular=bool(line.step < 0.9 and np.allclose(steps, steps.round(), rtol=0, atol=SLACK)))
 
@@ -272,7 +280,9 @@ class Timeline(Frozen):
                 return date.fromisoformat(text), "day"
         if len(text) == 4 and text.isdigit():
             return date(int(text), 1, 1), "year"
-        found = parse_period(text)
+        if self.spelling == "week_numbers" and re.fullmatch(r"\d{4}[-/]\d\d", text):
+            text = text[:4] + text[5:]
+        found = parse_period(text) or (parse_short_month(text) if self.unit == "month" else None)
         if not found and self.parts and (year := parse_fiscal_year(text)):
             return date(year, self.parts.first_month, 1), "year"
         if not found and self.frequency == "week" and len(text) == 6:

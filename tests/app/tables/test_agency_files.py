@@ -144,6 +144,7 @@ def across(years, names, extra=""):
     ("content", "first", "last"),
     [
         (across([2020, 2021], MONTHS), "2020-01-01", "2021-12-01"),
+        (across([2020, 2021], list(map(str, range(1, 13)))), "2020-01-01", "2021-12-01"),
         (across([2020, 2021], MONTHS, ",Total"), "2020-01-01", "2021-12-01"),
         (across([2020, 2021], [f"{month}月" for month in range(1, 13)]), "2020-01-01", "2021-12-01"),
         (across(["2020/21", "2021/22"], MONTHS[3:] + MONTHS[:3]), "2020-04-01", "2022-03-01"),

@@ -81,6 +81,11 @@ CALENDARS = {
         "month",
         ["2024-12-28", "2025-01-25", "2025-02-22", "2025-03-29"],
     ),
+    "years of four weeks": (
+        [day for year in (2021, 2022) for day in days(f"{year}-01-01", 13, stride=28)],
+        "four_weeks",
+        ["2023-01-01", "2023-01-29"],
+    ),
     "half months": (
         [date(y, m, d) for y, m in YEAR_MONTHS for d in (1, 16)],
         None,
@@ -145,6 +150,21 @@ SPELLINGS = {
         [f"{y}/{y % 100 + 1},P{p}" for y in (2020, 2021) for p in range(1, 14)],
         ["2022-P01"],
     ),
+    "short months": ("month", [f"{MONTHS[m - 1]} {y % 100}" for y, m in YEAR_MONTHS], ["2024-01-01"]),
+    "months adrift": ("date", [date(y, m, 3 if m % 5 == 1 else 1) for y, m in YEAR_MONTHS[:-1]], ["2023-12-01"]),
+    "spans of months": (
+        "when",
+        [f"{MONTHS[3 * q - 3]} to {MONTHS[3 * q - 1]} {y}" for y, q in QUARTERS],
+        ["2024-01-01"],
+    ),
+    "Roman quarters": ("Jahr,Quartal", [f"{y},{('I', 'II', 'III', 'IV')[q - 1]}" for y, q in QUARTERS], ["2024-01-01"]),
+    "weeks like months": ("week", [f"2022-{week:02}" for week in range(1, 15)], [202215]),
+    "short dates, day first": ("date", [f"01/{m:02}/{y}" for y in range(65, 72) for m in (1, 7)], ["1972-01-01"]),
+    "years, then months": (
+        "date",
+        [f"{y}-01" for y in range(2000, 2021)] + [f"{y}-{m:02}" for y, m in YEAR_MONTHS[:9]],
+        ["2021-10-01"],
+    ),
     "period codes": ("when", [f"{y}/{y % 100 + 1} P{p}" for y in (2020, 2021) for p in range(1, 14)], ["2022-P01"]),
     "fiscal quarters": ("when", [f"Q{q} {y}-{y % 100 + 1}" for y, q in QUARTERS], ["2024/25-Q1"]),
     "fiscal year and quarter": ("year,quarter", [f"{y}/{y % 100 + 1},{q}" for y, q in QUARTERS], ["2024/25-Q1"]),
@@ -190,6 +210,8 @@ def test_the_time_is_found_in_any_spelling(name):
         ("week", SPELLINGS["week numbers"][1], 202205, 202205),
         ("week", SPELLINGS["ISO weeks"][1], "2022-W05", "2022-01-31"),
         ("period", SPELLINGS["numbered periods"][1], 202203, 202203),
+        ("month", SPELLINGS["short months"][1], "Mar 24", "2024-03-01"),
+        ("week", SPELLINGS["weeks like months"][1], "2023-02", 202302),
         ("when", SPELLINGS["period codes"][1], "2022/23 P3", "2022-P03"),
         ("when", SPELLINGS["fiscal quarters"][1], "Q2 2024-25", "2024/25-Q2"),
     ],
@@ -282,3 +304,19 @@ def test_numbered_periods_add_up_to_their_years():
 def test_a_later_table_is_placed_on_the_models_calendar():
     later = table([*WORKING_DAYS[-2:], date(2024, 2, 24)])
     assert times_along(dataset(WORKING_DAYS).timeline, later, np.arange(3), []) == ["2024-02-22", "2024-02-23", None]
+
+
+def test_a_weekday_is_no_driver_but_a_single_strike_is():
+    rows = [f"{day},{day:%a},{int(day.day == 31)}" for day in WORKING_DAYS]
+    assert dataset(rows, "date,weekday,strike").panel.driver_names == ("strike",)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_choice_of_weekdays_goes_on_as_numpy_counts_them(seed):
+    random = np.random.default_rng(seed)
+    open_days = random.permutation(7) < random.integers(2, 7)
+    start = np.datetime64("1960-01-01") + random.integers(30_000)
+    every = np.busday_offset(start, np.arange(400), "forward", open_days)
+    found = dataset(np.delete(every[:60], random.integers(1, 59, 3)))
+    steps = found.timeline.steps(every.astype(str).tolist())
+    assert (steps.tolist(), found.timeline.dates(steps).tolist()) == (list(range(400)), every.tolist())
