@@ -12,7 +12,7 @@ from models.data.columns import numbers_of
 from models.data.correlations import Correlations, Pair, correlations
 from models.data.episodes import find_breaks
 from models.data.panel import Panel
-from models.data.time_axis import find_time_columns, time_column_of
+from models.data.time_axis import find_time_columns, stated_time, time_column_of
 from models.data.time_column import read_time_column
 from models.data.timeline import Timeline
 
@@ -110,7 +110,7 @@ def _read_time(
 ) -> tuple[Column | None, Sequence[str]]:
     """The time, and the columns that it comes from."""
     try:
-        if not (found := table.column(time).name if time else find_time_columns(table, [group or ""], group)):
+        if not (found := stated_time(table, time) if time else find_time_columns(table, [group or ""], group)):
             return None, ()
         sources = [found] if isinstance(found, str) else found.columns
         return read_time_column(time_column_of(table, found), warnings), sources

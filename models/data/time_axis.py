@@ -58,7 +58,7 @@ def choose_time(table: Table, spec: Spec, rows: Ints) -> TimeAxis:
     targeted = _present(table.column(spec.target), rows)
     seen = Table(tuple(_take(column, targeted if len(targeted) else rows) for column in table.columns))
     taken = [spec.target, spec.group or "", *spec.filter, *(spec.features or [])]
-    found = _stated(seen, spec.time) if spec.time else find_time_columns(seen, taken, spec.group)
+    found = stated_time(seen, spec.time) if spec.time else find_time_columns(seen, taken, spec.group)
     if found is None:
         message = "No column is plainly the time, so rows are taken as unordered. Set `time`."
         return TimeAxis(table, None, rows, [Notice("no_time", message)])
@@ -111,14 +111,13 @@ def time_column_of(table: Table, found: str | TimeParts) -> Column:
     if isinstance(found, str):
         return table.column(found)
     values = found.join([table.column(name).values for name in found.columns])
-    is_free = "date" not in (name_key(column.name) for column in table.columns)
-    name = "date" if is_free and found.is_dated else "-".join(found.columns)
+    name = "date" if found.is_dated and not _has(table, "date") else "-".join(found.columns)
     return Column(name, "date" if found.is_dated else "integer", values, spelling=found.spelling)
 
 
 def times_along(timeline: Timeline, table: Table, rows: Ints, warnings: list[Notice]) -> list[Cell]:
     """A later table's times at `rows`, for a trained model. None on a weekday that its calendar lacks."""
-    has_time = name_key(timeline.name) in (name_key(column.name) for column in table.columns)
+    has_time = _has(table, timeline.name)
     time = _only(time_column_of(table, timeline.name if has_time else timeline.parts or timeline.name), rows)
     if time.type == "text":
         time = read_time_column(time, warnings)
@@ -128,7 +127,12 @@ def times_along(timeline: Timeline, table: Table, rows: Ints, warnings: list[Not
     return [day if day and date.fromisoformat(str(day)).weekday() in weekdays else None for day in time.values]
 
 
-def _stated(table: Table, names: str | list[str]) -> str | TimeParts:
+def stated_time(table: Table, names: str | list[str]) -> str | TimeParts:
+    """A column, a list of parts, or the name that a profile or a model gives the parts that are found."""
+    if isinstance(names, str) and not _has(table, names):
+        found = find_time_columns(table)
+        if isinstance(found, TimeParts) and name_key(time_column_of(table, found).name) == name_key(names):
+            return found
     columns = [table.column(name) for name in ([names] if isinstance(names, str) else names)]
     if len(columns) == 1:
         return columns[0].name
@@ -172,6 +176,10 @@ def _restating(columns: list[Column], time: Column) -> list[str]:
 def _follows(cells: list[Cell], part: list[int]) -> bool:
     by_part = dict(zip(part, cells, strict=True))
     return all(by_part[each] == cell for each, cell in zip(part, cells, strict=True))
+
+
+def _has(table: Table, name: str) -> bool:
+    return name_key(name) in (name_key(column.name) for column in table.columns)
 
 
 def _take(column: Column, rows: Ints) -> Column:

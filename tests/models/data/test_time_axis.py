@@ -192,6 +192,7 @@ def test_the_time_is_found_in_any_spelling(name):
     assert following(found, len(expected)) == expected
     assert found.panel.driver_names == (("month",) if name == "one month a year" else ())
     assert profile_table(table(times, names)).time == found.timeline.name
+    assert dataset(times, names, time=found.timeline.name).timeline == found.timeline
 
 
 @pytest.mark.parametrize(
