@@ -13,14 +13,9 @@ from models.data.calendars import latest_interval_start, on_rare_weekdays, weekd
 from models.data.cells import label_key
 from models.data.time_column import find_time, is_year_name, read_time_column
 from models.data.time_parts import TimeParts, part_held
+from models.data.time_slips import find_slips
 from models.data.timeline import Timeline
 from models.spec import Spec
-
-# A time is taken for a slip when it lies this many times further from its series than any other gap is long:
-_SLIP_OUT_OF_ORDER = 3  # if its row also breaks the file's order
-_SLIP_AT_THE_END = 9  # if it is the last, and most of a year late. A lone early census is no slip,
-_SLIP_AT_THE_START = 100  # unless it is centuries early.
-_MOST_SLIPS = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ class TimeAxis:
         timeline = Timeline.of(used, codes, self.parts)
         steps = timeline.steps(used.values)
         _refuse_repeated_times(self.table, self.column, group, rows)
-        if slips := _find_slips(steps, codes, timeline.steps_per_year if timeline.is_dated else 1):
+        if slips := find_slips(steps, codes, timeline.steps_per_year if timeline.is_dated else 1):
             message = (
                 f"Row {rows[slips[0]] + 1} has {timeline.label(steps[slips[0]])} in {timeline.name!r}, far from the "
                 "other rows' times. Correct it, or remove the row."
@@ -271,37 +266,3 @@ def _refuse_repeated_times(table: Table, time: Column, group: Column | None, row
         rows=repeats + 1,
         columns=[time.name],
     )
-
-
-def _find_slips(steps: Floats, group: Ints, steps_per_year: float) -> list[int]:
-    """Times such as 2100 for 2010. Only a series with a long gap can have one."""
-    order = np.lexsort((steps, group))
-    is_long = (np.diff(steps[order]) > _SLIP_OUT_OF_ORDER) & (np.diff(group[order]) == 0)
-    starts = np.searchsorted(group[order], np.arange(group.max() + 2))
-    for series in np.unique(group[order][1:][is_long]):
-        rows = order[starts[series] : starts[series + 1]]
-        if len(slips := _slips_of_series(rows, steps, steps_per_year)):
-            return sorted(slips.tolist())
-    return []
-
-
-def _slips_of_series(rows: Ints, steps: Floats, steps_per_year: float) -> Ints:
-    """`rows` are in time's order."""
-    gaps = np.diff(steps[rows])
-    for count in range(1, min(_MOST_SLIPS, len(rows) // 5) + 1):
-        for is_late in (True, False):
-            odd, rest = (rows[-count:], rows[:-count]) if is_late else (rows[:count], rows[count:])
-            gap = gaps[-count] if is_late else gaps[count - 1]
-            distance = gap / np.diff(steps[rest]).max()
-            if distance > _SLIP_OUT_OF_ORDER and _is_ordered(rest) and not _is_ordered(rows):
-                return odd
-            is_alone = (
-                count == 1 and gap > 0.8 * steps_per_year and np.count_nonzero(np.abs(steps - steps[odd[0]]) <= 1) == 1
-            )
-            if is_alone and distance > (_SLIP_AT_THE_END if is_late else _SLIP_AT_THE_START):
-                return odd
-    return rows[:0]
-
-
-def _is_ordered(rows: Ints) -> bool:
-    return bool(abs(np.sign(np.diff(rows)).sum()) == len(rows) - 1)
