@@ -114,6 +114,7 @@ class TotalRow(Frozen):
     upper: float
     actual: Annotated[float | None, IF_ASKED] = None
     """The part of `value` that has already happened, where there is one."""
+    per_1000: Annotated[float | None, IF_ASKED] = None
     contributions: Annotated[dict[str, float] | None, IF_ASKED] = None
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Mask
 from models.core.table import Table, name_key
+from models.evaluation.scores import finite_or_none
 from models.explain.doubt import untold
 from models.serving.differences import gap_interval, gap_shifts
 from models.serving.future import Future, future_of, timeline_of
@@ -89,8 +90,13 @@ def _contributions(tally: Tally, trajectory: Trajectory) -> dict[str, list[dict[
 
 
 def _totals(tally: Tally, trajectory: Trajectory) -> list[TotalRow]:
-    columns = {"actual": tally.actual, **_contributions(tally, trajectory)}
-    return [TotalRow(**row) for row in _records(tally, tally.interval(trajectory), columns)]
+    ledger, interval = tally.ledger, tally.interval(trajectory)
+    columns: dict[str, Any] = {"actual": tally.actual, **_contributions(tally, trajectory)}
+    if per_head := ledger.predictor.pipeline.transform(PerHead):
+        heads = trajectory.paths.drivers[..., ledger.predictor.history.driver_names.index(per_head.driver)]
+        rates = 1000 * interval[0] / tally.mean_total(heads)
+        columns["per_1000"] = finite_or_none(rates)
+    return [TotalRow(**row) for row in _records(tally, interval, columns)]
 
 
 def _differences(

@@ -104,7 +104,11 @@ class Ledger:
 
     def warnings(self) -> list[Notice]:
         tallies = [self.by_series, *([self.total] if self.with_totals else [])]
-        return [*self._gap_warnings(tallies), *(self.total_warnings() if self.with_totals else [])]
+        return [
+            *self._gap_warnings(tallies),
+            *self._start_warnings(),
+            *(self.total_warnings() if self.with_totals else []),
+        ]
 
     def total_warnings(self) -> list[Notice]:
         future, labels = self.future, self.predictor.model.group_labels
@@ -122,10 +126,19 @@ class Ledger:
             warnings.append(Notice("groups_end_early", message))
         return warnings
 
+    def _start_warnings(self) -> list[Notice]:
+        periods, first = self.future.periods, self.predictor.history.time.min()
+        if periods is None or periods.number(np.array([first - 1]))[0] < self.period[self.cells.elapsed > 0].min():
+            return []
+        message = (
+            f"The table begins at {periods.timeline.label(first)}, so the first {periods.name}'s sum is not whole."
+        )
+        return [Notice("period_incomplete", message)]
+
     def _gap_warnings(self, tallies: Iterable["Tally"]) -> list[Notice]:
         past, labels = self.past, self.predictor.model.group_labels
-        used = np.concatenate([tally.sums.cell for tally in tallies]) - len(self.future.row_group)
-        if not len(gaps := np.intersect1d(np.flatnonzero(past.is_gap), used)):
+        uses = np.bincount(np.concatenate([tally.sums.cell for tally in tallies]), minlength=len(self.period))
+        if not len(gaps := np.flatnonzero(past.is_gap & (uses[len(self.future.row_group) :] > 0))):
             return []
         named = (
             f"{self.future.timeline.label(time)}" + ("" if labels[group] is None else f" ({labels[group]})")
@@ -160,6 +173,12 @@ class Tally:
     def mean(self, ahead: Floats) -> Floats:
         counts = np.bincount(self.own.sum, minlength=self.own.count)
         return self.own.add(self.ledger.entries(ahead)) / counts[:, None]
+
+    def mean_total(self, ahead: Floats) -> Floats:
+        """The counted series' sum, on average over each row's future steps. NaN where one of them has none."""
+        pieces, row = self.sums.by_series
+        means = pieces.add(self.ledger.entries(ahead)) / pieces.add(self.ledger.entries(np.ones(ahead.shape)))
+        return np.bincount(row, means).astype(float)
 
     @cached_property
     def last_cell(self) -> Ints:

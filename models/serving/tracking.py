@@ -27,7 +27,7 @@ from models.serving.prediction import Predictions, Predictor
 from models.spec import Spec
 
 REVISED = 0.02  # a last known row that has moved by more than this was revised, or is in other units
-FEWEST_TO_JUDGE = 3  # times: the series of one time miss together
+FEWEST_TO_JUDGE = 4  # times: the series of one time miss together
 
 
 class TrackedRow(Frozen):

@@ -27,13 +27,11 @@ class Periods:
     def check(self, time: float) -> None:
         """Refuse periods that the steps from `time` on do not fill."""
         timeline = self.timeline
-        if timeline.is_dated:
-            period = self.number(time + np.arange(13 if timeline.step > 0.05 else 2 * MOST_STEPS))
+        fits = timeline.is_dated or (timeline.unit, self.name, self.year_start) == ("year", "year", 1)
+        if fits:
+            period = self.number(time + np.arange(3.0 * MOST_STEPS))
             counts = np.bincount(period - period[0])[1:-1]
             fits = not len(counts) or counts.min() >= FEWEST_UNEVEN_STEPS or counts.min() == counts.max() > 0
-        else:
-            fills_years = timeline.unit == "year" and (timeline.step == 1 or timeline.periods > 0)
-            fits = fills_years and (self.name, self.year_start) == ("year", 1)
         if not fits:
             wanted = f"{self.name}s" + (f" that begin in month {self.year_start}" if self.year_start > 1 else "")
             message = (

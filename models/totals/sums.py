@@ -86,16 +86,16 @@ class Sums:
         """From the size of each cell's error to that of each sum's."""
         share, common = correlation.lasting_share(self.cells.elapsed), correlation.between_series
         lasting, noise = spreads * np.sqrt(share), spreads * np.sqrt(1 - share)
-        shared = self.add(lasting) ** 2 + _add_squares(noise, *self._by_time)
-        own = _add_squares(lasting, *self._by_series) + self.add(noise**2)
+        shared = self.add(lasting) ** 2 + _add_squares(noise, *self.by_time)
+        own = _add_squares(lasting, *self.by_series) + self.add(noise**2)
         return np.sqrt(common * shared + (1 - common) * own)
 
     @cached_property
-    def _by_time(self) -> tuple["Sums", Ints]:
+    def by_time(self) -> tuple["Sums", Ints]:
         return self._split(self.cells.tick)
 
     @cached_property
-    def _by_series(self) -> tuple["Sums", Ints]:
+    def by_series(self) -> tuple["Sums", Ints]:
         return self._split(self.cells.group)
 
     def _split(self, key: Ints) -> tuple["Sums", Ints]:

@@ -433,6 +433,7 @@ class TotalRow(Reply):
     lower: float
     upper: float
     actual: float | None = None
+    per_1000: float | None = None
     contributions: dict[str, float] | None = None
 
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import orjson
 from fastapi import APIRouter, Query, Request, Response
 
 from app.api.backend import BackendDep
@@ -48,5 +47,5 @@ def _answer(
     found = forecast(served.predictor, asked, table.unpack() if table else None)
     found = found.model_copy(update={"warnings": list(dict.fromkeys([*served.labels, *labels, *found.warnings]))})
     if shape == "json":
-        return json_reply(orjson.dumps(answered_by(served.entry) | found.model_dump()))
+        return json_reply(ForecastReply(**answered_by(served.entry), **dict(found)).model_dump_json().encode())
     return forecast_file(served, asked, found, shape)

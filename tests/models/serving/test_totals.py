@@ -173,3 +173,27 @@ def test_refusals(with_total):
         with pytest.raises(InputError) as refusal:
             forecast_of(model, rounds=2, **outlook)
         assert refusal.value.code == code
+
+
+def test_a_total_is_also_given_per_head():
+    answer = forecast_of(trained(regions(total=True), group="region", per="population"), rounds=1, totals=True)
+    [total], rows = answer.totals["baseline"], [row for row in answer.scenarios["baseline"] if row.group != "Total"]
+    assert total.per_1000 == pytest.approx(1000 * total.value / sum(row.drivers["population"] for row in rows))
+
+
+def test_thirteen_periods_make_a_year_but_no_quarters():
+    periods = [100 * year + period for year in (2021, 2022, 2023) for period in range(1, 14)][:-3]
+    numbered = trained({"period": periods, "y": [10.0] * 36}, time="period", method="naive")
+    [year] = forecast_of(numbered, rounds=1, sum_by="year").scenarios["baseline"]
+    assert (year.time, year.value, year.actual) == (2023, 130, 100)
+    days = [str(date(2021, 1, 3) + timedelta(28 * period)) for period in range(30)]
+    with pytest.raises(InputError, match="whole quarters"):
+        forecast_of(trained(long_table(days, "day", Bus=range(1, 31)), method="naive"), rounds=1, sum_by="quarter")
+
+
+def test_a_year_that_began_before_the_table_is_said_not_to_be_whole():
+    def warned(first):
+        model = trained(long_table(months(9)[first:], "month", Bus=range(first + 1, 10)), method="naive")
+        return "period_incomplete" in codes(forecast_of(model, rounds=1, sum_by="year").warnings)
+
+    assert (warned(1), warned(0)) == (True, False)
