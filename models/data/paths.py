@@ -1,13 +1,17 @@
 """The paths of drivers along which a model rolls its history forward."""
 
+from typing import Self
+
 import numpy as np
 from pydantic import Field
 
-from models.core.schema import Count, Floats, Frozen, Ints, Number
+from models.core.schema import Count, Floats, Frozen, Ints, Mask, Number
 from models.data.panel import Panel, Paths
 from models.data.timeline import SLACK as SLACK
 
 MAX_STEPS = 1000  # the furthest that any path runs from its origin
+WEATHER = 0.8  # rain keeps less than this of a deviation to the next row, and a price or a population more
+LEAST_MOVES = 20
 
 
 def rows_before(history: Panel, group: Ints, time: Floats) -> Ints:
@@ -44,17 +48,28 @@ class DriverProjection(Frozen):
     """How many recent changes the median is of: enough to outvote a shock and its rebound."""
     damping: Number = Field(0.9, gt=0, lt=1)
     """The share of the change that is left after each step. No trend is trusted for ever."""
+    stride: Count = Field(1, ge=1, le=1000)
+    """The rows that one change spans. With a season that is a year's, since a few months or days show no trend."""
+    least_persistence: Number = Field(0.0, ge=0, le=1)
+    """A driver that keeps less of a deviation from row to row, as the weather does, returns to its last year's mean."""
+
+    @classmethod
+    def by_year(cls, steps_per_year: float) -> Self:
+        yearly = cls()
+        return cls(
+            damping=yearly.damping ** (1 / steps_per_year), stride=round(steps_per_year), least_persistence=WEATHER
+        )
 
     def project(self, history: Panel, origin: Ints, time: Floats) -> Floats:
         """Each driver at each (paths, points) `time`."""
-        back = np.minimum(np.arange(self.changes, -1, -1), history.position[origin][:, None])
+        back = np.minimum(self.stride * np.arange(self.changes, -1, -1), history.position[origin][:, None])
         rows = origin[:, None] - back
         recent = history.drivers[rows]
         positive = (recent > 0).all(axis=1, keepdims=True)
         levels = np.log(recent, out=recent.copy(), where=positive)
         gaps = np.diff(history.time[rows])[:, :, None]
         changes = np.sort(np.diff(levels, axis=1) / np.where(gaps > 0, gaps, np.nan), axis=1)
-        counts = back[:, :1, None]
+        counts = -(-back[:, :1, None] // self.stride)
         middle = [np.take_along_axis(changes, index, axis=1) for index in (np.maximum(counts - 1, 0) // 2, counts // 2)]
         trend = np.nan_to_num(np.mean(middle, axis=0))
 
@@ -64,7 +79,27 @@ class DriverProjection(Frozen):
         lowest = np.where((recent >= 0).all(axis=1, keepdims=True), 0, -np.inf)
         grown = last * np.exp(np.clip(moved, -30, 30))
         projected: Floats = np.where(positive, grown, np.maximum(last + moved, lowest))
+        if self.least_persistence and history.driver_names:
+            persistence, mean = (each[history.series[origin], None] for each in self._noise(history))
+            returning = mean + (last - mean) * persistence**elapsed
+            projected = np.where(persistence < self.least_persistence, returning, projected)
         timeline = history.timeline
         if timeline and timeline.name in history.driver_names:  # the time may be a driver too, and it does not fade
             projected[..., history.driver_names.index(timeline.name)] = timeline.start + time * timeline.step
         return projected
+
+    def _noise(self, history: Panel) -> tuple[Floats, Floats]:
+        """Each series' drivers' persistence, by von Neumann's ratio, and their means over the last stride."""
+        age = (history.last_rows[history.series] - np.arange(len(history)))[:, None]
+
+        def mean_of(values: Floats, counted: Mask) -> Floats:
+            total, count = (np.add.reduceat(each, history.first_rows) for each in (values * counted, 1.0 * counted))
+            return np.asarray(total / np.maximum(count, 1))
+
+        drivers, recent = history.drivers, age < self.changes * self.stride
+        variance = mean_of((drivers - mean_of(drivers, recent)[history.series]) ** 2, recent)
+        changes = mean_of(np.diff(drivers, axis=0, prepend=drivers[:1]) ** 2, recent & (history.position[:, None] > 0))
+        persistence = 1 - changes / (2 * variance + 1e-300)
+        # A price that has just made its first step has no persistence yet, but it seldom moves.
+        moves = np.add.reduceat(recent & (np.diff(drivers, axis=0, prepend=drivers[:1]) != 0), history.first_rows, dtype=int)
+        return np.where(moves >= LEAST_MOVES, persistence.clip(0, 1), 1), mean_of(drivers, age < self.stride)

@@ -7,6 +7,7 @@ from functools import cached_property
 from models.core.schema import Floats, Ints
 from models.data.panel import Panel
 from models.data.paths import DriverProjection
+from models.data.seasonality import steps_per_year
 from models.methods.base import Fitted
 from models.methods.registry import method_of
 from models.pipeline.fitted import FittedPipeline
@@ -31,7 +32,10 @@ class FitResult:
     @cached_property
     def pipeline(self) -> FittedPipeline:
         history, bounds = self.panel.keep_drivers(self.kept), Bounds.of(self.panel, self.recipe)
-        return FittedPipeline(history, self.transforms, self.fitted, bounds, DriverProjection())
+        projection = DriverProjection()
+        if self.recipe.season:
+            projection = DriverProjection.by_year(steps_per_year(history.timeline, self.recipe.season))
+        return FittedPipeline(history, self.transforms, self.fitted, bounds, projection)
 
     @property
     def hidden(self) -> int | None:

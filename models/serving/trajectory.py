@@ -18,6 +18,7 @@ from models.serving.outlook import Outlook, Scenario
 from models.serving.prediction import Predictor
 from models.serving.switch_plans import numbered, plan_events, stepwise
 from models.transforms.events import Events
+from models.transforms.season.transform import Season
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def _plan_drivers(
             start = future.last_time[series], history.drivers[future.origin[series], column]
             part = numbered(name, part, history.categories.get(name))
             values, whence = follow_plan(name, part, future.timeline, *start, future.time[series])
+            if part.growth_pct is not None and (season := predictor.pipeline.transform(Season)):
+                values = season.in_season(name, values, future.group[series], start[0], future.time[series])
             if predictor.pipeline.transform(Events) and name in history.switches:
                 is_between = whence == "interpolated"
                 values, whence = stepwise(values, is_between, start[1]), np.where(is_between, "held", whence)

@@ -16,6 +16,7 @@ from models.core.schema import Array, Count, Floats, Frozen, Ints, Mask, Name
 from models.data.panel import Panel, Paths
 from models.data.paths import MAX_STEPS
 from models.data.seasonality import MONTHLY, calendar_season
+from models.data.series import differences
 from models.data.smoothing import log_offsets
 from models.spec import MAX_DRIVERS, MAX_SEASON, Recipe
 from models.transforms.base import Transform
@@ -101,7 +102,7 @@ class Season(Transform):
         drivers = {
             name: found
             for name, values in columns
-            if name not in history.switches and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
+            if name not in history.switches and _moves_often(history, values) and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
         }
         if target is None and not drivers:
             return None
@@ -152,6 +153,13 @@ class Season(Transform):
                 forecast = forecast.revised(name, self.target.adjust(forecast.value, group, -effect))
         return forecast
 
+    def in_season(self, name: str, values: Floats, group: Ints, start: Floats, time: Floats) -> Floats:
+        """A driver's path that was grown from its value at `start`, moved to the season of each `time`."""
+        if (pattern := self.drivers.get(name)) is None:
+            return values
+        then, now = (np.add(*self.effects(pattern, group[:, None], each)) for each in (start[:, None], time))
+        return pattern.adjust(values, group[:, None], then - now)
+
     def _adjust_drivers(self, drivers: Floats, history: Panel, group: Ints, time: Floats, sign: int) -> Floats:
         drivers = drivers.copy() if self.drivers else drivers
         for column, name in enumerate(history.driver_names):
@@ -173,6 +181,11 @@ def check_calendar(panel: Panel, recipe: Recipe) -> list[Notice]:
         message = 'Days are forecast better with public holidays. Set `holidays` to a code such as "US" or "GB-ENG".'
         return [Notice("no_holidays", message)]
     return []
+
+
+def _moves_often(history: Panel, values: Floats) -> bool:
+    """A fare that rises every January has steps, and no season."""
+    return bool(np.count_nonzero(differences(history, values)) > len(values) / 4)
 
 
 def _fit_pattern(
