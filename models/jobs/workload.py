@@ -5,6 +5,7 @@ import numpy as np
 from models.core.errors import InputError
 from models.data.dataset import Dataset
 from models.data.paths import MAX_STEPS
+from models.data.seasonality import CALENDAR_SEASONS, calendar_season
 from models.evaluation.splits import Scheme
 from models.jobs.comparing.plan import ComparisonPlan
 from models.methods.base import HIDDEN_SIZES_TRIED, Size
@@ -13,6 +14,7 @@ from models.methods.registry import method_of
 from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import MOST_ROWS
 from models.spec import Recipe
+from models.transforms.season.transform import YEARLY_CYCLES
 
 MAX_JOB_SECONDS = 1800
 MAX_COMPARISON_SECONDS = 4 * 3600
@@ -37,6 +39,15 @@ def _count_events(recipe: Recipe, dataset: Dataset) -> int:
     )
 
 
+def _season_numbers(recipe: Recipe, dataset: Dataset) -> int:
+    """In one design matrix and its normal equations. Weeks have no dummies."""
+    panel, length = dataset.panel, int(recipe.season or 0)
+    if not length or length == calendar_season(panel.timeline) == CALENDAR_SEASONS["week"]:
+        return 0
+    rows = min(YEARLY_CYCLES * length, int(panel.position.max()) + 1)
+    return len(panel.first_rows) * length * (rows + length)
+
+
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     """One fit of the whole pipeline on one core, to within a factor of a few."""
     pipeline, (rows, drivers, _) = Pipeline.of(recipe), _size(dataset)
@@ -44,6 +55,8 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     seconds += 2e-8 * (rows + min(rows, MOST_ROWS) * drivers) * (drivers + 1)  # scoring, and the drivers' impacts
     if events := _count_events(recipe, dataset):
         seconds += len(dataset.panel.first_rows) * 1e-4 * events + rows * events * (2e-7 + 2e-9 * events)
+    if recipe.season:  # the target and each driver get a regression on the season's dummies
+        seconds += (drivers + 1) * (3e-3 + 2e-8 * _season_numbers(recipe, dataset) + 1e-6 * rows)
     screening_seeds, sizing_seeds = pipeline.votes
     sizings = pipeline.searches_size + pipeline.sizes_after_screening
     return seconds * (1 + pipeline.method.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED)
@@ -58,7 +71,7 @@ def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> f
     numbers_each = 3 * (size.drivers + 5) + pipeline.method.numbers_per_row(size)
     if pipeline.method.screens:
         numbers_each += (size.drivers + 2) * pipeline.votes[0]
-    return _WORKING_BYTES + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
+    return _WORKING_BYTES + 80 * _season_numbers(recipe, dataset) + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
 
 
 def count_fits(schemes: list[Scheme]) -> int:

@@ -14,8 +14,9 @@ from models.core.schema import Floats, Ints, Mask
 from models.data.smoothing import TINY, calm_weights, median, outlier_weights
 
 LEVEL_MEMORY = 0.4  # of the local level, a step; errors hardly change between 0.1 and 0.7
-EVIDENCE_MEMORY = 0.95  # a cycle: whether there is a season, and the calendar's effects, change slowly
+EVIDENCE_MEMORY = 0.95  # a cycle: the calendar's effects change slowly
 REWEIGHTINGS = 3
+CLEARLY_ODD = 0.1  # as a weight
 LOADING_SD = 0.5  # a series' season is its pool's times about 1, give or take this
 LEAST_NOISE = 2e-4  # else the bend of an exact line would pass for a season
 RIDGE = 1e-4  # keeps a phase that was never seen solvable
@@ -53,8 +54,6 @@ def fit_cycle(
     pooling: bool,
 ) -> Cycle:
     """`logs` and `steps` are (series, rows), a short series repeating its first row. A cycle's age costs `memory`."""
-    from scipy.special import fdtrc
-
     contrasts = np.eye(length)[:, :-1] - 1 / length
     calendar = regressors.values.take(steps, axis=0, mode="clip")
     age = (steps[:, -1:] - steps) / length
@@ -82,20 +81,16 @@ def fit_cycle(
     coefficients = _shrink_coefficients(solution[:, length:], errors, regressors.doubt, pooling=pooling)
     target = target - (calendar @ coefficients[..., None])[..., 0]
 
-    def season(recency: Floats) -> tuple[Floats, Floats]:
-        """The factors, and their precision once the drift is integrated out."""
-        solution, gram = _regress(seasonal, target, weights * recency, np.full((1, length), RIDGE))
-        gram = gram[:, :-1, :-1] - gram[:, :-1, -1:] * gram[:, -1:, :-1] / gram[:, -1:, -1:]
-        noise = variance * ((weights * recency**2).sum(axis=1) + TINY) / ((weights * recency).sum(axis=1) + TINY)
-        return solution[:, :-1], gram * ((freedom > 1) / noise)[:, None, None]
-
-    overall, precision = season(lasting)
-    statistic = _product(overall, precision, overall) / (length - 1)
-    found = fdtrc(length - 1, np.maximum(freedom, 1), np.maximum(statistic, 0)) < significance
-    own, precision = season(memory**age)
+    # Finely graded weights would favour the rows that agree with the fit, so the test drops only the worst.
+    chance = _chance_of_no_season(seasonal, target, np.minimum(weights / CLEARLY_ODD, 1) ** 2)
+    found, recency = chance < significance, memory**age
+    solution, gram = _regress(seasonal, target, weights * recency, np.full((1, length), RIDGE))
+    noise = variance * ((weights * recency**2).sum(axis=1) + TINY) / ((weights * recency).sum(axis=1) + TINY)
+    own, precision = solution[:, :-1], _without_drift(gram) * ((freedom > 1) / noise)[:, None, None]
     prior = np.zeros_like(own)
-    if pooling and found.any():
-        prior, borrows = _pool_shape(own, precision, found, contrasts)
+    # Of many series a few pass the test by chance, and they must not give their season to the rest.
+    if pooling and (lenders := chance < significance / len(logs)).any():
+        prior, borrows = _pool_shape(own, precision, lenders, contrasts)
         found = found | borrows
     kept = np.clip(1 - (length - 1) / (_product(own - prior, precision, own - prior) + TINY), 0, 1)
     factors = (prior + kept[:, None] * (own - prior)) @ contrasts.T
@@ -114,6 +109,24 @@ def _regress(design: Floats, target: Floats, weights: Floats, penalty: Floats) -
     weighted = (design * weights[..., None]).mT
     gram = weighted @ design + penalty[:, None] * np.eye(design.shape[2])
     return np.linalg.solve(gram, weighted @ target[..., None])[..., 0], gram
+
+
+def _without_drift(gram: Floats) -> Floats:
+    """The factors' precision once the drift, which comes last, is integrated out."""
+    return gram[:, :-1, :-1] - gram[:, :-1, -1:] * gram[:, -1:, :-1] / gram[:, -1:, -1:]
+
+
+def _chance_of_no_season(seasonal: Floats, target: Floats, weights: Floats) -> Floats:
+    """The p-value of the F test."""
+    from scipy.special import fdtrc
+
+    length = seasonal.shape[2]
+    solution, gram = _regress(seasonal, target, weights, np.full((1, length), RIDGE))
+    squares = (weights * (target - (seasonal @ solution[..., None])[..., 0]) ** 2).sum(axis=1)
+    freedom, factors = weights.sum(axis=1) - length, solution[:, :-1]
+    variance = squares / np.maximum(freedom, 1) + LEAST_NOISE**2
+    statistic = np.maximum(_product(factors, _without_drift(gram), factors), 0) / (length - 1) / variance
+    return np.where(freedom > 1, fdtrc(length - 1, np.maximum(freedom, 1), statistic), 1)
 
 
 def _product(left: Floats, precision: Floats, right: Floats) -> Floats:
@@ -137,12 +150,12 @@ def _shrink_coefficients(estimates: Floats, errors: Floats, doubt: Floats, *, po
     return pool + shrunk(estimates - pool, errors)
 
 
-def _pool_shape(own: Floats, precision: Floats, found: Mask, contrasts: Floats) -> tuple[Floats, Mask]:
+def _pool_shape(own: Floats, precision: Floats, lenders: Mask, contrasts: Floats) -> tuple[Floats, Mask]:
     """The other series' mean season, scaled to each series, and whether that suits it better than no season."""
     strength = _product(own, precision, own)
-    votes = found * strength / (strength + 10 * own.shape[1]) / (np.linalg.norm(own @ contrasts.T, axis=1) + TINY)
+    votes = lenders * strength / (strength + 10 * own.shape[1]) / (np.linalg.norm(own @ contrasts.T, axis=1) + TINY)
     others = (votes @ own - votes[:, None] * own) / (votes.sum() - votes + TINY)[:, None]
-    others *= (found.sum() > found)[:, None]
+    others *= (lenders.sum() > lenders)[:, None]
     loading = (_product(others, precision, own) + LOADING_SD**-2) / (
         _product(others, precision, others) + LOADING_SD**-2
     )

@@ -119,27 +119,29 @@ class _Window:
         )
         left = residuals - likeness * on_holidays
 
-        tables = []
         is_holiday = np.bincount(days.near_named, days.holiday) > 0
-        for key, prior in (
-            (days.near_holiday, np.array(COMMON_PRIOR)),
-            (days.near_named, np.where(is_holiday, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR)),
-        ):
-            tables.append(self._shrunk_means(left, weights, spread, key, prior))
-            left = left - tables[-1][:, key[steps]]
-        for key in days.recurring:
-            tables.append(self._sure_means(left, weights, usual, key))
-            if key is days.recurring[0]:  # terms and festivals keep their weekday, which the profile's dates do not
-                rest = left - tables[-1][:, key[steps]]
-                tables[-1] += self._shrunk_means(rest, weights * self.settled, spread, key, np.array(WEEKDAY_PRIOR))
-            left = left - tables[-1][:, key[steps]]
+        # Kinds of day, the rows that speak for them, and their priors. None leaves only the effects that are sure.
+        kinds: list[tuple[Ints, Floats, Floats | float | None]] = [
+            (days.near_holiday, weights, COMMON_PRIOR),
+            (days.near_named, weights, np.where(is_holiday, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR)),
+            # Terms and festivals keep their weekday, which the profile's dates do not.
+            *((key, weights * self.settled, WEEKDAY_PRIOR) for key in days.recurring[:1]),
+            *((key, weights * self.settled, None) for key in days.recurring[1:]),
+        ]
+        tables = []
+        for key, counted, worth in kinds:
+            table = self._sure_means(left, counted, usual, key) * (key is not days.near_holiday)
+            if worth is not None:
+                table += self._shrunk_means(left - table[:, key[steps]], counted, spread, key, worth)
+            tables.append(table)
+            left = left - table[:, key[steps]]
 
         # Holidays to come are like a Sunday of the latest weeks.
         latest_gaps = self.sums(gaps * (steps > steps[-1] - self.week), np.append(days.weekday, 6))
         tables[0][:, days.near_holiday[days.holiday]] += likeness * latest_gaps[:, days.weekday[days.holiday]]
         return tables, residuals - left
 
-    def _shrunk_means(self, values: Floats, weights: Floats, spread: Floats, key: Ints, prior: Floats) -> Floats:
+    def _shrunk_means(self, values: Floats, weights: Floats, spread: Floats, key: Ints, prior: Floats | float) -> Floats:
         means = self.sums(weights * values, key) / (self.sums(weights, key) + prior)
         fitted = means[:, key[self.steps]]
         weights = weights * outlier_weights(values - fitted, spread + np.abs(fitted) / 2)

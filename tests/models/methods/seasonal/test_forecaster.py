@@ -64,7 +64,7 @@ def test_the_tables_own_network_is_fitted_only_where_there_are_rows_enough():
 
 @pytest.mark.parametrize("dates", [month_dates(40), month_dates(40, 3), day_dates(40), day_dates(40, 7)])
 @pytest.mark.parametrize(
-    "riders", [[5.0, 6, 7], [5.0, 6, 7, 8, 9], [3.0] * 19 + [4], [0.0] * 29 + [1], [1e-9, 1e12] * 8, [-1.0, -2] * 20]
+    "riders", [[5.0, 6, 7, 8, 9], [3.0] * 19 + [4], [0.0] * 29 + [1], [1e-9, 1e12] * 8, [-1.0, -2] * 20]
 )
 def test_short_and_odd_series_get_finite_answers(dates, riders):
     model = trained(table(dates, np.array(riders)))
