@@ -4,11 +4,12 @@ A field that the user left out is absent from `model_fields_set`, and takes the 
 Serialise a spec with `exclude_unset=True` to keep that difference.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, StrictBool, StrictInt
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt
 
 from models.core.fare_rule import FareRule
 from models.core.schema import Count, Floats, Frozen, Name, Number
@@ -34,6 +35,12 @@ MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps exactly
 def _in_any_case(name: object) -> object:
     """The papers write PSO-BP."""
     return name.strip().lower() if isinstance(name, str) else name
+
+
+def _require_country_code(code: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,10})?", code):
+        raise ValueError("takes a country's or a region's code, such as US, US-IL, GB-ENG or CN")
+    return code
 
 
 class MivSettings(Frozen):
@@ -118,7 +125,7 @@ class Recipe(Frozen):
     """Each is kept out of the trend, the season and the elasticities, and put back where it is on."""
     season: StrictBool | Annotated[Count, Field(ge=2, le=MAX_SEASON)] | None = None
     """Found from the dates if left out. `false` for none; a number of steps where time has no calendar."""
-    holidays: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,10})?$")] | None = None
+    holidays: Annotated[str, AfterValidator(_require_country_code)] | None = None
     """A country's public holidays, or a region's, by ISO 3166 code: `US`, `US-IL`, `GB-ENG`, `CN`."""
     effects: dict[Name, Literal["+", "-"] | StatedElasticity] = Field(default={}, max_length=MAX_DRIVERS)
     """What is known of a driver from outside the table: the direction of its effect, or its long-run elasticity."""

@@ -7,7 +7,10 @@ _READING = (
     "unreadable_file wrong_encoding unknown_sheet empty_table ragged_rows no_header ambiguous_decimal ambiguous_dates "
     "table_too_large"
 )
-_FORECASTING = "needs_time until_in_history bad_time unknown_driver unknown_group horizon_too_far request_too_large"
+_FORECASTING = (
+    "needs_time until_in_history bad_time unknown_driver unknown_group bad_plan bad_event event_needs_size "
+    "horizon_too_far request_too_large"
+)
 _MODEL, _DATASET = {404: "model_not_found"}, {404: "dataset_not_found"}
 _OWN: dict[str, dict[int, str]] = {
     "upload_dataset": {422: _READING},
@@ -18,7 +21,7 @@ _OWN: dict[str, dict[int, str]] = {
     "delete_dataset": {409: "dataset_in_use"},
     "submit_job": _DATASET | {
         422: "unknown_column not_numeric time_not_readable repeated_time too_few_rows method_unsuited "
-        "setting_without_effect job_too_large idempotency_key_reused",
+        "unknown_holidays bad_event setting_without_effect job_too_large idempotency_key_reused",
         429: "queue_full",
     },
     **{name: _MODEL | {409: "job_not_succeeded"} for name in ("get_job_result", "get_job_report")},

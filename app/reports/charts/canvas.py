@@ -29,7 +29,7 @@ PALETTE = (
 PAGE_WIDTH = 880
 LETTER_WIDTH = 6.8
 
-Mark = Literal["line", "dashed", "dot", "ring", "band", "tick"]
+Mark = Literal["line", "dashed", "dotted", "dot", "ring", "band", "tick"]
 
 _STYLE = {
     "svg.fonttype": "none",

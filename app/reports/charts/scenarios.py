@@ -48,7 +48,7 @@ def _colours(data: ForecastData) -> dict[str, str]:
 
 def _keys(data: ForecastData, colours: Mapping[str, str]) -> list[Key]:
     keys = [Key(name, colour) for name, colour in colours.items()]
-    return keys + [Key(data.interval, GREY, "dashed")] * (len(keys) <= MOST_BANDS)
+    return keys + [Key(data.interval, GREY, "dotted")] * (len(keys) <= MOST_BANDS)
 
 
 def _title(data: ForecastData, subject: Subject, columns: int) -> str:

@@ -20,7 +20,7 @@ def tracking_charts(model: Model, tracking: Tracking) -> tuple[list[Chart], str]
     keys = [
         Key("trained on", INK),
         Key("forecast", BLUE),
-        Key(f"{percent(tracking.level)} interval", GREY, "dashed"),
+        Key(f"{percent(tracking.level)} interval", GREY, "dotted"),
         Key("what happened", ORANGE, "dot"),
     ]
     columns, charts = columns_for(len(shown)), []

@@ -138,3 +138,26 @@ def test_a_filter_chooses_the_rows_and_survives_a_reload(page, service):
     press(page, "Make the forecast")
     page.locator(".headline").wait_for()
     assert service.http.get("/models/riders, Rail from us-transit").json()["n_rows"] == 96
+
+
+def test_holidays_events_and_a_known_elasticity_reach_the_job(page, service):
+    page.goto(f"{service.url}/#/datasets/{service.http.post('/examples/us-transit').json()['id']}")
+    page.get_by_text("More choices").click()
+    press(page, "Add an event")
+    press(page, "Add a known elasticity")
+    typed = {"Event": "lockdown", "From": "2020-03", "To": "2021-06", "Only in": "Rail", "Elasticity": "0.1"}
+    for label, text in (typed | {"Give or take": "0.05", "Holidays": "Atlantis"}).items():
+        field(page, label).fill(text)
+    press(page, "Make the forecast")
+    expect(error_beside(page, "Holidays")).to_contain_text("code, such as US")
+    assert_fits(page)
+    field(page, "Holidays").fill("US")
+    with page.expect_response("**/jobs") as reply:
+        press(page, "Make the forecast")
+    job = reply.value.json()
+    service.http.post(f"/jobs/{job['id']}/cancel")
+    assert {name: job["spec"][name] for name in ("holidays", "events", "effects")} == {
+        "holidays": "US",
+        "events": [{"name": "lockdown", "start": "2020-03", "end": "2021-06", "groups": ["Rail"]}],
+        "effects": {"gas_price": {"elasticity": 0.1, "sd": 0.05}},
+    }

@@ -8,15 +8,18 @@ import { setting } from "./words.js";
 
 const AS_PAGE = { format: "html" };
 
-/** Its headline and findings, its first section's charts and the figures after them, and its other sections, folded. */
+/** Its headline and findings, its first charts and the figures after them, and its other sections, folded. */
 export async function reportParts(where, signal, json) {
   const page = rendered(await text(json ? "POST" : "GET", where, { query: AS_PAGE, json, signal }));
   for (const code of page.querySelectorAll("dt.warning + dd code")) code.replaceWith(setting(code.textContent));
   const findings = page.querySelector("main > dl");
   findings?.remove();
   const warnings = page.querySelector("dt.warning + dd");
-  const [lead, ...others] = sections(page.querySelector("main"));
-  const afterCharts = lead.content.findLastIndex((each) => each.matches("figure, :has(figure)")) + 1;
+  const all = sections(page.querySelector("main"));
+  const isChart = (element) => element.matches("figure, :has(figure)");
+  const lead = all.find(({ content }) => content.some(isChart)) ?? all[0];
+  const others = all.filter((each) => each !== lead);
+  const afterCharts = lead.content.findLastIndex(isChart) + 1;
   return {
     headline: [...page.querySelectorAll("header :is(.synthetic, .headline)")],
     findings,

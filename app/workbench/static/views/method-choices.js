@@ -27,11 +27,11 @@ export function methodChoices(dataset, given, series) {
   const settings = [
     name,
     method,
-    textField("Holidays", about("holidays", "A country or region: US, US-IL, CN.")),
+    textField("Holidays", about("holidays", "A country or region: US, US-IL, CN.", "unknown_holidays")),
     choiceField(
       "Per head of",
       [[undefined, "None"], ...numeric],
-      about("per", "A population, for figures such as cars."),
+      about("per", "A population, for figures such as cars.", "per_not_positive"),
     ),
     numberField("Steps to test ahead", about("horizon", "How far the backtest reaches.")),
     numberField("Never below", about("floor")),
@@ -88,7 +88,12 @@ function defaultName({ target, filter = {} }, table) {
 
 function eventsField({ events = [] }, isGrouped) {
   const bySeries = events.flatMap((event) => event.groups?.map((group) => ({ ...event, groups: [group] })) ?? event);
-  const about = { label: "Events", name: "events", hint: "A lockdown, a strike or a new line, past or planned." };
+  const about = {
+    label: "Events",
+    name: "events",
+    codes: ["bad_event"],
+    hint: "A lockdown, a strike or a new line, past or planned.",
+  };
   return listField("event", bySeries, (event) => eventRow(event, { inSeries: isGrouped() }), about);
 }
 

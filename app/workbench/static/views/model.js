@@ -23,7 +23,12 @@ const TABS = [
 
 export async function modelView(signal, reference, slug = "") {
   // The card of a model that release 0.1.0 stored has none of the later fields.
-  const model = { categories: {}, events: [], ...(await get(path`/models/${reference}`, {}, { signal })) };
+  const model = {
+    categories: {},
+    events: [],
+    elasticities: [],
+    ...(await get(path`/models/${reference}`, {}, { signal })),
+  };
   const tabs = TABS.filter((tab) => tab.suits(model));
   const chosen = tabs.find((tab) => tab.slug === slug);
   if (!chosen) throw new Problem({ status: 404, detail: "This model has no such view." });

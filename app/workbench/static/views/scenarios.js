@@ -64,8 +64,8 @@ export async function scenariosTab(model, signal) {
 }
 
 function editor(model, { groups, end }, datasets, given) {
-  const byImpact = model.impacts.map(({ driver }) => driver).filter((each) => model.features.includes(each));
-  const drivers = [...new Set([...byImpact, ...model.features])];
+  const pull = new Map(model.elasticities.map(({ driver, long_run: { value } }) => [driver, Math.abs(value)]));
+  const drivers = model.features.toSorted((one, other) => (pull.get(other) ?? 0) - (pull.get(one) ?? 0));
   const until = timeField("Until", {
     name: "until",
     value: given.until ?? end,
@@ -91,6 +91,7 @@ function editor(model, { groups, end }, datasets, given) {
   const card = (each, at) => scenarioCard(each ?? fresh(at), model, drivers, until.read);
   const scenarios = listField("scenario", Object.entries(given.scenarios ?? { "Recent trends": {} }), card, {
     name: "scenarios",
+    codes: ["bad_plan", "bad_event", "event_in_history", "event_needs_size"],
     hint: "The others are set against the first. A driver with no plan follows its recent trend.",
   });
 
