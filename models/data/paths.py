@@ -101,5 +101,7 @@ class DriverProjection(Frozen):
         changes = mean_of(np.diff(drivers, axis=0, prepend=drivers[:1]) ** 2, recent & (history.position[:, None] > 0))
         persistence = 1 - changes / (2 * variance + 1e-300)
         # A price that has just made its first step has no persistence yet, but it seldom moves.
-        moves = np.add.reduceat(recent & (np.diff(drivers, axis=0, prepend=drivers[:1]) != 0), history.first_rows, dtype=int)
+        moves = np.add.reduceat(
+            recent & (np.diff(drivers, axis=0, prepend=drivers[:1]) != 0), history.first_rows, dtype=int
+        )
         return np.where(moves >= LEAST_MOVES, persistence.clip(0, 1), 1), mean_of(drivers, age < self.stride)

@@ -71,7 +71,11 @@ def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> f
     numbers_each = 3 * (size.drivers + 5) + pipeline.method.numbers_per_row(size)
     if pipeline.method.screens:
         numbers_each += (size.drivers + 2) * pipeline.votes[0]
-    return _WORKING_BYTES + 80 * _season_numbers(recipe, dataset) + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
+    return (
+        _WORKING_BYTES
+        + 80 * _season_numbers(recipe, dataset)
+        + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
+    )
 
 
 def count_fits(schemes: list[Scheme]) -> int:

@@ -141,7 +141,9 @@ class _Window:
         tables[0][:, days.near_holiday[days.holiday]] += likeness * latest_gaps[:, days.weekday[days.holiday]]
         return tables, residuals - left
 
-    def _shrunk_means(self, values: Floats, weights: Floats, spread: Floats, key: Ints, prior: Floats | float) -> Floats:
+    def _shrunk_means(
+        self, values: Floats, weights: Floats, spread: Floats, key: Ints, prior: Floats | float
+    ) -> Floats:
         means = self.sums(weights * values, key) / (self.sums(weights, key) + prior)
         fitted = means[:, key[self.steps]]
         weights = weights * outlier_weights(values - fitted, spread + np.abs(fitted) / 2)

@@ -102,7 +102,9 @@ class Season(Transform):
         drivers = {
             name: found
             for name, values in columns
-            if name not in history.switches and _moves_often(history, values) and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
+            if name not in history.switches
+            and _moves_often(history, values)
+            and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
         }
         if target is None and not drivers:
             return None
