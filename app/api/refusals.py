@@ -21,7 +21,7 @@ _OWN: dict[str, dict[int, str]] = {
     "delete_dataset": {409: "dataset_in_use"},
     "submit_job": _DATASET | {
         422: "unknown_column not_numeric time_not_readable repeated_time too_few_rows method_unsuited "
-        "unknown_holidays bad_event setting_without_effect job_too_large idempotency_key_reused",
+        "unknown_holidays bad_event event_needs_size setting_without_effect job_too_large idempotency_key_reused",
         429: "queue_full",
     },
     **{name: _MODEL | {409: "job_not_succeeded"} for name in ("get_job_result", "get_job_report")},
@@ -33,9 +33,9 @@ _OWN: dict[str, dict[int, str]] = {
     "delete_model": {409: "several_versions model_pinned"},
     "predict": _MODEL | {
         422: "missing_column unknown_column missing_value not_a_number unknown_group bad_time horizon_too_far "
-        "too_many_rows"
+        "unknown_category too_many_rows"
     },
-    "forecast_scenarios": _MODEL | {422: _FORECASTING},
+    "forecast_scenarios": _MODEL | {422: f"{_FORECASTING} bad_event event_needs_size event_in_history"},
     "plan_a_fare": _MODEL | {422: "needs_time until_in_history unknown_driver not_a_fare no_riders bad_plan"},
     **{name: _DATASET | {422: "no_later_rows targets_differ"} for name in ("track_model", "chart_tracking")},
     "adjust_a_fare": _MODEL | {422: "index_mismatch granted_above_allowed granted_below_floor fare_not_positive"},

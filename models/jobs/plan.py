@@ -50,6 +50,9 @@ def validate(table: Table, spec: Spec) -> TrainingPlan:
             message = "`folds` would let a model of changes see its future. Use `holdout`, or set `form` to levels."
             raise InputError("folds_need_levels", message)
         notices = check_recipe(recipe, dataset)
+        if recipe.ceiling is not None and "ceiling" not in given:
+            message = f"{dataset.target!r} is taken as a share, with a ceiling of {recipe.ceiling:g}."
+            notices.append(Notice("share_ceiling", f"{message} Set `ceiling` to another, or to null."))
         seconds = check_training(recipe, dataset, schemes)
     notices += _scored_too_early(dataset, schemes[0])
     # Columns that were found are not written back, so that the worker finds them again and repeats the warnings.

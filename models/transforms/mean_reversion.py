@@ -25,6 +25,7 @@ CLEAR_TREND = 2.5  # as a t-ratio
 CLEAR_DRIVER = 3.0  # stricter, because several are tried
 MOST_PERSISTENCE = 0.8  # beyond it the mean is too loosely known to be worth returning to
 TRENDING_MEMORY = 0.9  # of the mean of counts whose rate is moving: about the last twenty rows
+LIGHT_TAILS = 1.06  # the multiplier assumes heavy tails, and normal noise needs this much more for the same 80%
 HELD_SHARE, USUAL_MULTIPLIER = (
     0.8,
     1.47,
@@ -73,7 +74,7 @@ class MeanReversion(OwnPath):
         distance = np.abs(target - mean[series])
         spread = np.bincount(series, weights * distance) / np.bincount(series, weights)
         independent = np.maximum(count * (1 - persistence) / (1 + persistence), 3)
-        spread *= np.sqrt((independent + 1) / (independent - 1))
+        spread *= LIGHT_TAILS * np.sqrt((independent + 1) / (independent - 1))
         for each in np.flatnonzero(chosen & intermittent):
             held = np.quantile(
                 distance[panel.first_rows[each] : panel.last_rows[each] + 1], HELD_SHARE, method="higher"

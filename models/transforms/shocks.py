@@ -7,7 +7,7 @@ import numpy as np
 
 from models.core.forecast import Forecast, Interval
 from models.core.schema import Array, Floats, Ints
-from models.data.episodes import FOR_EVER, Episode, find_episodes
+from models.data.episodes import AT_ONCE, FOR_EVER, Episode, find_episodes
 from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK
@@ -16,6 +16,7 @@ from models.transforms.base import Disturbed, Transform
 from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
 
 LIKELY, SHORTEST, LONGEST = range(3)
+ONE_SIDED = 0.65  # of the usual width: either outcome can leave the joint interval on one side only
 
 
 class Shocks(Transform):
@@ -85,9 +86,14 @@ class Shocks(Transform):
             return interval
         group = paths.group[:, None]
         likely, first, second = (self._left(group, paths.time, outcome) for outcome in (LIKELY, SHORTEST, LONGEST))
+        # The old path was last seen a row before the jump, so it is a step further off than the new level.
+        value, gap = interval.value, self.open_gap[group] * (self.half_lives[group, SHORTEST] <= AT_ONCE)
+        old_side = np.sqrt(1 + 1 / np.maximum(paths.time - self.end[group], 1))
+        lower = value - (value - interval.lower) * np.select([gap > 0, gap < 0], [old_side, ONE_SIDED], 1)
+        upper = value + (interval.upper - value) * np.select([gap < 0, gap > 0], [old_side, ONE_SIDED], 1)
         return interval._replace(
-            lower=self.scale.added(interval.lower, group, np.minimum(first, second) - likely),
-            upper=self.scale.added(interval.upper, group, np.maximum(first, second) - likely),
+            lower=self.scale.added(lower, group, np.minimum(first, second) - likely),
+            upper=self.scale.added(upper, group, np.maximum(first, second) - likely),
         )
 
     def disturbed(self, history: Panel) -> Disturbed:

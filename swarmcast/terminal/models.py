@@ -5,6 +5,7 @@ from swarmcast.client.schemas import Evaluation, ModelSummary
 from swarmcast.terminal.screen import Screen
 from swarmcast.terminal.text import counted, error_figures, figures, moment
 
+FINDINGS_SHOWN = 8
 DRIVERS_SHOWN = 12
 
 MODEL_COLUMNS: dict[str, Callable[[ModelSummary], object]] = {
@@ -41,6 +42,7 @@ def show_model(screen: Screen, model: Model) -> None:
         _draw_elasticities(screen, model)
         if model.method.startswith("miv-") or not model.elasticities:
             _draw_impacts(screen, model)
+        _draw_findings(screen, model)
 
     screen.result(model, draw)
     screen.warn(model.warnings)
@@ -80,6 +82,21 @@ def _draw_elasticities(screen: Screen, model: Model) -> None:
         screen.line("* the table alone cannot tell")
     if rest := len(model.elasticities) - len(shown):
         screen.line(f"and {rest} more, with smaller elasticities")
+
+
+def _draw_findings(screen: Screen, model: Model) -> None:
+    lines = [f"Event {event.name}: {event.effect_pct:+g}% ({event.source})" for event in model.events]
+    for shock in sorted(model.shocks, key=lambda shock: (shock.settled, -abs(shock.depth_pct))):
+        when = f"{shock.start}" if shock.start == shock.end else f"{shock.start} to {shock.end}"
+        doubt = "" if shock.settled else " (unsettled)"
+        where = "" if shock.group is None else f" in {shock.group}"
+        lines.append(f"{shock.kind.capitalize()}{where}, {when}: {shock.depth_pct:+g}%{doubt}")
+    if lines:
+        screen.line()
+    for line in lines[:FINDINGS_SHOWN]:
+        screen.line(line)
+    if len(lines) > FINDINGS_SHOWN:
+        screen.line(f"and {len(lines) - FINDINGS_SHOWN} more")
 
 
 def _draw_impacts(screen: Screen, model: Model) -> None:

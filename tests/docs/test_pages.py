@@ -47,6 +47,14 @@ def check_fares(reader, service):
     assert "<svg" in (reader.folder / "contract.html").read_text()
 
 
+def check_lockdown(reader, service):
+    variables = reader.variables
+    assert variables["year"].lower < variables["year"].value < variables["year"].upper
+    assert variables["again"] / variables["calm"] == pytest.approx(1 - 0.62 / 4, abs=0.02)
+    assert variables["strike"] / variables["calm"] == pytest.approx(1 - 0.3 / 12, abs=0.003)
+    assert "Shocks and events" in (reader.folder / "riders.html").read_text()
+
+
 def check_nightly(reader, service):
     versions = service.http.get("/models", params={"name": "riders"}).json()["items"]
     assert [model["version"] for model in versions] == [3, 2, 1]
@@ -119,6 +127,7 @@ PAGES = {
     "docs/budget.md": check_budget,
     "docs/fare-review.md": check_fare_review,
     "docs/fares.md": check_fares,
+    "docs/lockdown.md": check_lockdown,
     "docs/nightly.md": check_nightly,
     "docs/client.md": check_client,
     "docs/export.md": None,

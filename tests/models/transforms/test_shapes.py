@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from app.tables.reading import read_file
+from models.jobs.plan import validate
+from models.spec import Spec
 from tests.support.core import codes, forecast_of, planned, trained
 from tests.support.shapes import METHODS, NEXT, YEARS, from_row, months, rows_of, steady, values_of
 
@@ -81,6 +84,13 @@ def test_a_bound_bends_the_path_and_its_interval(bound, spec):
 )
 def test_a_share_has_its_ceiling(name, top, ceiling):
     assert planned({"year": YEARS, name: np.linspace(0.4, 1, 21) * top}).recipe.ceiling == ceiling
+
+
+def test_so_has_a_column_whose_cells_carry_a_percent_sign():
+    lines = [f"{2000 + row},{40 + 5.8 * row:.1f}%" for row in range(11)]
+    table = read_file("\n".join(["year,electric", *lines]).encode()).table
+    plan = validate(table, Spec(target="electric"))
+    assert (plan.recipe.ceiling, "share_ceiling" in codes(plan.warnings)) == (100, True)
 
 
 def test_a_share_stays_under_its_ceiling_unless_told_otherwise():
