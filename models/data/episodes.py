@@ -179,7 +179,8 @@ class _Tracker:
         spread = np.maximum(spread, LEAST_JUMP / JUMP_DEVIATIONS / 2)
 
         level, time = level_before(starts)
-        early_level, early_time = level_before(np.maximum(starts - MEMORY_YEARS * self.year, first[:, 0] + window))
+        early = np.maximum(starts - MEMORY_YEARS * self.year, first[:, 0] + window)
+        early_level, early_time = level_before(np.minimum(early, starts))
         rise, span = level - early_level, np.maximum(time - early_time, 1)
         growth = rise / span * rise**2 / (rise**2 + spread**2 * span / window)  # shrunk as far as it may be chance
         growth *= np.minimum(span / self.year, 1) ** 2  # part of a year may show only the season

@@ -17,6 +17,7 @@ from models.data.outliers import (
     Scale,
     by_series,
     deviation,
+    is_intermittent,
     lagged_change,
     median,
     recent_rows,
@@ -61,6 +62,27 @@ def runs_of(on: Mask) -> Ints:
     return np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2)
 
 
+def event_scale(panel: Panel, on: Floats) -> Scale:
+    """Percentages suit a series with zeros only if each lies in one of a few runs of a passing event."""
+    scale = Scale.of(panel, panel.target)
+    is_bridged = np.zeros(len(panel), dtype=bool)
+    for series in np.unique(panel.series[panel.target == 0]):
+        start, stop = panel.first_rows[series], panel.last_rows[series] + 1
+        for column in on[start:stop].T:
+            for first, end in _bridged_runs(panel, column == 1):
+                is_bridged[start + first : start + end] = True
+    has_stray_zeros = np.bincount(panel.series, (panel.target == 0) & ~is_bridged) > 0
+    is_sparse = is_intermittent(panel, np.where(is_bridged, scale.size[panel.series], panel.target))
+    return Scale(scale.logged & ~has_stray_zeros & ~is_sparse, scale.size)
+
+
+def _bridged_runs(panel: Panel, on: Mask) -> Ints:
+    """Those that can be measured row by row against the path before them."""
+    runs = runs_of(on)
+    is_short = np.diff(runs)[:, 0] <= LONGEST_YEARS * rows_a_year(panel)
+    return np.asarray(runs[is_short & (runs[:, 0] >= 2) & (len(runs) <= FEW_RUNS)])
+
+
 def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passes: Mask) -> EventSizes:
     """`on` is (rows, events). `stated` is NaN for a size to be learnt. `passes` marks the events that can end."""
     levels = scale.levels(panel.target, panel.series)
@@ -86,7 +108,9 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
 
     shown = variances < SIZE_SPREAD**2 / 4
     for event in np.flatnonzero(unknown & shown.any(axis=0)):
-        sizes[:, event] = _pooled(sizes[:-1, event], variances[:, event], shown[:, event])
+        for alike in (~scale.logged, scale.logged):  # a percentage and an amount do not pool
+            pooled = _pooled(sizes[:-1, event][alike], variances[alike, event], shown[alike, event])
+            sizes[np.append(alike, True), event] = pooled
     sizes[:, unknown & ~shown.any(axis=0)] = 0
     return EventSizes(sizes, unknown & shown.any(axis=0), excess)
 
@@ -140,11 +164,9 @@ def _uneven_rows(panel: Panel, levels: Floats, time: Floats, on: Mask, size: Flo
 
     Then the part of the event that outlived it. That stays in its rows, as the start of a shock of its own.
     """
-    year, runs = rows_a_year(panel), runs_of(on)
+    year = rows_a_year(panel)
     (extra, aftermath), is_uneven = np.zeros((2, *levels.shape)), np.zeros((len(levels), 1), dtype=bool)
-    for first, end in runs if len(runs) <= FEW_RUNS else ():
-        if first < 2 or end - first > LONGEST_YEARS * year:
-            continue
+    for first, end in _bridged_runs(panel, on):
         usable = [lag for lag in cycles(panel) if lag <= first]
         lag = (usable[-1] if end - first > WEEKLY_ROWS else usable[0]) if usable else 1
         before = (levels - extra)[:, :first]
@@ -180,7 +202,10 @@ def _mean_shift(old_path: Floats, extra: Floats, logged: Mask) -> Floats:
 
 def _pooled(sizes: Floats, variances: Floats, shown: Mask) -> Floats:
     """Each series' size, drawn toward the pool's as far as it is noise (empirical Bayes), and then the pool's."""
-    mean = sizes[shown].mean()
+    if not shown.any():
+        return np.zeros(len(sizes) + 1)
+    mean = np.median(sizes[shown])
     variety = max(sizes[shown].var() - np.median(variances[shown]), sizes[shown].var() / 4, 1e-12)
     trust = shown * variety / (variety + variances)
-    return np.append(mean + trust * (sizes - mean), mean)
+    borrowed = np.clip(mean, -SIZE_SPREAD, SIZE_SPREAD)  # one line's closure is no guide to another's loss
+    return np.append(np.where(shown, mean + trust * (sizes - mean), borrowed), borrowed)

@@ -84,7 +84,7 @@ class Scale:
     @classmethod
     def of(cls, panel: Panel, values: Floats) -> Self:
         size = np.add.reduceat(np.abs(values), panel.first_rows) / (panel.last_rows - panel.first_rows + 1)
-        return cls(np.minimum.reduceat(values, panel.first_rows) >= 0, np.where(size > 0, size, 1))
+        return cls(np.minimum.reduceat(values, panel.first_rows) >= 0, size.clip(1e-150))
 
     def levels(self, values: Floats, series: Ints) -> Floats:
         multiples = values / self.size[series]

@@ -14,6 +14,7 @@ from pydantic import Field
 from models.core.schema import Array, Floats, Frozen, Ints, Mask
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK, rows_before
+from models.data.series import means
 from models.data.smoothing import log_offsets
 from models.evaluation.backtest import Backtest, Predicted
 from models.evaluation.seasonal_errors import (
@@ -29,6 +30,7 @@ from models.pipeline.result import FitResult
 from models.transforms.base import Disturbed
 from models.transforms.events import Events
 from models.transforms.long_run.lags import step_years
+from models.transforms.saturation import Saturation
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
@@ -38,6 +40,7 @@ PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
 LARGEST_LOG_ERROR = 2.0
 FAR_ERROR = 0.04  # the usual mean error of a long forecast, in logs, over the root of its years
 NEAR_STEPS = 5  # errors follow the power at least this far
+MOST_SURPRISE = 30
 FROZEN_ERROR = 0.01  # of the level, one step ahead
 
 
@@ -116,8 +119,11 @@ def calibrate(
         offsets = log_offsets(panel, target)
         target = target + offsets[panel.series]
     actual, predicted = target[rows], odds(predictions.true_drivers[usable], rows)
-    least = float(np.min(target, where=~disturbed.passing, initial=np.inf))
-    stays_positive = 0 < least < np.inf and pipeline.bounds.floor is not None and pipeline.bounds.floor >= 0
+    saturation = pipeline.transform(Saturation)
+    has_odds = saturation is not None and bool(saturation.reciprocal.any())  # only logs can span those
+    least = float(np.min(target, where=~disturbed.passing & ((target > 0) | (not has_odds)), initial=np.inf))
+    is_bounded = has_odds or (pipeline.bounds.floor is not None and pipeline.bounds.floor >= 0)
+    stays_positive = 0 < least < np.inf and is_bounded
     in_logs = bool(season) or (stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted)))
     errors = _distance(actual, predicted, in_logs=in_logs)
     group, groups = panel.group[rows], int(panel.group.max()) + 1
@@ -128,6 +134,8 @@ def calibrate(
         inner = pipeline.stages[-1].target  # without the season, which is no surprise
         levels = np.log(inner if inner.min() > 0 else np.maximum(target, least)) if in_logs else target
         volatility = _volatility(panel, levels, disturbed, in_logs=in_logs)
+        # A series that stood still and was then missed must not seem infinitely surprising, or its whole pool would.
+        volatility = np.maximum(volatility, means(errors, group, groups) / MOST_SURPRISE)
         growth = _growth(errors / volatility[group], elapsed)
     else:
         volatility, growth = np.full(groups, panel.target.std() if not len(errors) else 1.0), 0.0
@@ -177,7 +185,7 @@ def _are_ordinary(rows: Ints, origins: Ints, disturbed: Disturbed) -> Mask:
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:
     distance: Floats = (
-        np.minimum(np.abs(np.log(np.maximum(first / second, 1e-9))), LARGEST_LOG_ERROR)
+        np.minimum(np.abs(np.log(np.fmax(first / second, 1e-9))), LARGEST_LOG_ERROR)
         if in_logs
         else np.abs(first - second)
     )
@@ -204,7 +212,7 @@ def _volatility(panel: Panel, level: Floats, disturbed: Disturbed, *, in_logs: b
     # The usual change uses up one change; a quarter of its size stands in, so that one change alone has a spread.
     volatility: Floats = (surprises + np.abs(usual) / 4) / counts
     if (is_new := counts == 0).any():  # a series with one row errs as its pool does, and its own trend is unknown
-        size = np.ones(len(counts)) if in_logs else np.abs(level[panel.last_rows]).clip(1e-150)
+        size = np.ones(len(counts)) if in_logs else means(np.abs(level), panel.series, len(counts)).clip(1e-150)
         trends = (usual / size)[~is_new]
         doubt = np.median((volatility / size)[~is_new]) + np.abs(trends - np.median(trends)).mean()
         volatility[is_new] = doubt * size[is_new]

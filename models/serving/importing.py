@@ -10,6 +10,7 @@ from models.core.table import name_key
 from models.data.cells import LARGEST, label_key
 from models.serving.prediction import Predictor
 from models.stored.model import Model, load_model
+from models.transforms.saturation import Saturation
 
 
 def import_model(data: bytes) -> Model:
@@ -41,6 +42,7 @@ def _check_shapes(model: Model) -> None:
     floor, ceiling = model.bounds.floor, model.bounds.ceiling
     wholes = [each.group for each in model.aggregates or ()]
     plain = set(range(groups)).difference(wholes)
+    has_odds = any(isinstance(transform, Saturation) for transform in model.transforms)
     checks = {
         "aggregates": len(plain) + len(wholes) == groups
         and all(timed and len(plain.intersection(each.parts)) == len(each.parts) for each in model.aggregates or ()),
@@ -58,7 +60,7 @@ def _check_shapes(model: Model) -> None:
         "transforms": all(set(transform.reserved) <= set(card.features) for transform in model.transforms),
         "columns": len(set(map(name_key, names))) == len(names),
         "bounds": floor is None or ceiling is None or floor <= ceiling,
-        "calibration.in_logs": not calibration.in_logs or (floor is not None and floor >= 0),
+        "calibration.in_logs": not calibration.in_logs or has_odds or (floor is not None and floor >= 0),
         "calibration.scale": calibration.scale.shape == calibration.projection_scale.shape == (groups + 1,),
         "calibration.seasonal": not calibration.seasonal or len(calibration.seasonal.offsets) == groups + 1,
         "calibration.multipliers": min(calibration.scale.min(), calibration.multipliers.min()) >= 0,

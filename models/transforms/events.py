@@ -18,8 +18,8 @@ from models.core.schema import Count, Floats, Frozen, Ints, Mask, Name, Number
 from models.core.table import name_key
 from models.data.cells import label_key
 from models.data.episodes import FIRST_HALF_LIFE
-from models.data.event_sizes import FEW_RUNS, cycles, measure_events, runs_of
-from models.data.outliers import ZERO, Scale, is_intermittent, lagged_change, recent_rows, rows_a_year
+from models.data.event_sizes import FEW_RUNS, cycles, event_scale, measure_events, runs_of
+from models.data.outliers import ZERO, lagged_change, recent_rows, rows_a_year
 from models.data.panel import Occurrence, Panel, Paths
 from models.data.paths import SLACK
 from models.data.timeline import Timeline
@@ -29,7 +29,6 @@ from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
 
 HOLDS, LAPSES = 0, -1
 REGULAR = 0.5  # a driver repeats with a cycle if that gets it wrong less than so many times as often as anything else
-LEAST_FACTOR = ZERO**2  # stands for -100%, which has no logarithm
 
 
 class Window(Frozen):
@@ -86,12 +85,11 @@ class Events(Transform):
         ]
         if not effects:
             return None
-        scale = Scale.of(history, history.target)
-        scale = replace(scale, logged=scale.logged & ~is_intermittent(history, history.target))
         on = np.column_stack([_on_in(history, effect) for effect in effects])
         is_stated = np.array([effect.source == "stated" for effect in effects])
         stated = np.array([effect.size[0] for effect in effects])
         passes = np.array([all(window.last is not None for window in effect.windows) for effect in effects])
+        scale = event_scale(history, on[:, passes])
         # Where a shift is not a percentage, what is stated is taken out beforehand.
         unlogged = np.exp(on @ stated * ~scale.logged[history.series]).clip(ZERO)
         measured = measure_events(
@@ -220,6 +218,9 @@ def check_events(history: Panel, recipe: Recipe) -> None:
     if taken := [each.name for each in recipe.events if name_key(each.name) in map(name_key, history.driver_names)]:
         raise InputError("bad_event", f"{listing(taken)} names a driver. Give the event another name.")
     for effect in _declared(history, recipe.events):
+        if effect.size[0] <= np.log(ZERO) and (history.target * _on_in(history, effect)).any():
+            message = f"{effect.name!r} is stated as -100%, but covers rows that are not 0. Leave `effect_pct` out."
+            raise InputError("bad_event", message)
         if effect.source == "unknown" and not np.nan_to_num(lagged_change(history, _on_in(history, effect))).any():
             message = f"No series has rows both in and out of {effect.name!r} to learn its size. Give `effect_pct`."
             raise InputError("event_needs_size", message)
@@ -231,7 +232,7 @@ def occurrence(name: str, period: Period, timeline: Timeline) -> Occurrence:
     last = None if period.end is None else timeline.span(period.end)[1]
     if last is not None and last < first - SLACK:
         raise InputError("bad_event", f"The event {name!r} ends before it starts.")
-    factor = None if period.effect_pct is None else float(np.log(max(1 + period.effect_pct / 100, LEAST_FACTOR)))
+    factor = None if period.effect_pct is None else float(np.log(max(1 + period.effect_pct / 100, ZERO)))
     return Occurrence(name, first, last, factor)
 
 

@@ -31,7 +31,7 @@ class PerHead(Transform):
 
     def heads(self, drivers: Floats, history: Panel) -> Floats:
         heads = drivers[..., history.driver_names.index(self.driver)]
-        if heads.min() <= 0:
+        if heads.min(initial=1) <= 0:
             message = f"{self.driver!r} must be positive, since the target is counted per unit of it."
             raise InputError("per_not_positive", message, columns=[self.driver])
         return heads

@@ -35,7 +35,8 @@ class Bend:
         return above / np.maximum(1 - np.maximum(above, 0) * self.reciprocal, MARGIN / 2)
 
     def values(self, odds: Floats) -> Floats:
-        return self.floor + odds / (1 + np.maximum(odds, 0) * self.reciprocal)
+        odds = np.where(self.reciprocal > 0, np.maximum(odds, 0), odds)
+        return self.floor + odds / (1 + odds * self.reciprocal)
 
 
 class Saturation(Transform):

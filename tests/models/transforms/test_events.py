@@ -85,6 +85,12 @@ def test_an_uneven_event_that_has_only_just_ended_may_linger():
     assert row.lower < 0.75 * NEXT
 
 
+def test_a_stray_zero_does_not_blow_an_effect_up():
+    flag = np.resize([0, 1, 1], 21)
+    model = trained(steady(from_row(10, 0, 1) * (1 + 0.2 * flag), works=flag), features=["works"])
+    assert values_of(model, {"works": {"values": [0]}}, rounds=1)[0] == pytest.approx(NEXT, rel=0.1)
+
+
 def test_a_strike_that_stops_everything():
     model = trained(steady(from_row(18, 0, 1)), events=[{"name": "strike", "start": 2018, "end": 2018}])
     assert model.card.events[0].effect_pct == -100
@@ -114,6 +120,7 @@ def test_a_day_type_is_used_and_repeats_with_the_week(spec):
         ({"name": "line", "start": 2030}, "event_needs_size"),
         ({"name": "line", "start": 1990}, "event_needs_size"),
         ({"name": "line", "start": 2010, "end": 2005}, "bad_event"),
+        ({"name": "line", "start": 2010, "effect_pct": -100}, "bad_event"),
         ({"name": "price", "start": 2010}, "bad_event"),
         ({"name": "line", "start": 2010, "groups": ["A"]}, "unknown_group"),
     ],

@@ -107,6 +107,11 @@ def test_a_part_period_at_the_end_of_a_seasonal_table_passes(times, cycle, spec)
     assert row.lower < 0.31 * truth[-1]
 
 
+def test_a_week_of_days_is_enough_to_follow_a_jump():
+    model = trained({"date": days(8), "riders": [100, 101, 99, 100, 102, 100, 101, 10]}, method="naive")
+    assert found(model) == [("outlier", days(8)[-1], days(8)[-1], False)]
+
+
 def test_ordinary_series_seldom_have_shocks_or_warnings():
     models = [trained(steady(seed=seed), features=[]) for seed in range(12)]
     assert not any(model.card.shocks for model in models)
