@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 Name = Annotated[str, Field(min_length=1, max_length=500, pattern=r"^[^\x00]*$")]
 Number = Annotated[float, Field(strict=True)]
 Count = Annotated[int, Field(strict=True)]
+Damping = Annotated[float, Field(ge=0, lt=1)]
+"""The share that is left after each step."""
 
 
 class Frozen(BaseModel):

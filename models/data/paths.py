@@ -1,5 +1,7 @@
 """The paths of drivers along which a model rolls its history forward."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -9,6 +11,7 @@ from models.core.schema import Count, Floats, Frozen, Ints, Mask, Number
 from models.data.panel import Panel, Paths
 from models.data.timeline import SLACK as SLACK
 
+PLACES_KEPT = 128  # origins and times, for single rows
 MAX_STEPS = 1000  # the furthest that any path runs from its origin
 WEATHER = 0.8  # rain keeps less than this of a deviation to the next row, and a price or a population more
 LEAST_MOVES = 20
@@ -105,3 +108,27 @@ class DriverProjection(Frozen):
             recent & (np.diff(drivers, axis=0, prepend=drivers[:1]) != 0), history.first_rows, dtype=int
         )
         return np.where(moves >= LEAST_MOVES, persistence.clip(0, 1), 1), mean_of(drivers, age < self.stride)
+
+
+Affine = Callable[[Ints, Floats, Floats], Floats]
+"""From origins (paths,), times (paths, points) and inputs (paths, points, inputs) to (paths, points, outputs).
+
+At a path's only point, the outputs are a constant plus a multiple of each input.
+"""
+
+
+def quick_for_one_row(affine: Affine, inputs: int) -> Affine:
+    """The same function. Single rows ask about the same few times again and again, so its coefficients are kept."""
+
+    @lru_cache(PLACES_KEPT)
+    def coefficients(origin: int, time: float) -> tuple[Floats, Floats]:
+        found = affine(np.full(inputs + 1, origin), np.full((inputs + 1, 1), time), np.eye(inputs + 1)[:, None, 1:])
+        return found[0, 0], found[1:, 0] - found[0, 0]
+
+    def quick(origin: Ints, time: Floats, values: Floats) -> Floats:
+        if time.size > 1:
+            return affine(origin, time, values)
+        constant, slopes = coefficients(origin.item(), time.item())
+        return constant + values @ slopes
+
+    return quick

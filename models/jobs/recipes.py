@@ -60,6 +60,9 @@ def resolve(given: Settings, dataset: Dataset) -> Recipe:
 def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
     """Refuse a resolved recipe that cannot be fitted to this table."""
     panel, timed, method = dataset.training(), dataset.timeline is not None, method_of(recipe)
+    _check_outside_knowledge(recipe, panel)
+    if per_head := PerHead.fit(panel, recipe):
+        panel = per_head.remove(panel)
     if not panel.driver_names and (method.screens or not (timed and method.extrapolates)):
         raise InputError("no_drivers", f"{recipe.method} needs at least one driver here.{_why_left_out(dataset)}")
     if "pooling" in recipe.changes.model_fields_set and dataset.group is None:
@@ -68,9 +71,6 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
         raise InputError("empty_network", "A network with no hidden nodes needs its linear path.")
     if recipe.training.validation == "latest" and not timed:
         raise InputError("needs_time", "training.validation can be `latest` only in a table with time.")
-    _check_outside_knowledge(recipe, panel)
-    if per_head := PerHead.fit(panel, recipe):
-        panel = per_head.remove(panel)
     low, high = panel.target.min(), panel.target.max()
     if recipe.floor is not None and recipe.ceiling is not None and recipe.floor >= recipe.ceiling:
         raise InputError("bad_bounds", "`floor` must be below `ceiling`.")
@@ -92,6 +92,12 @@ def _check_outside_knowledge(recipe: Recipe, panel: Panel) -> None:
     stated = [name for name, effect in recipe.effects.items() if isinstance(effect, StatedElasticity)]
     if stated and panel.target.min() < 0:
         raise InputError("method_unsuited", "An elasticity needs a target that is never negative.", columns=stated)
+    if stated and panel.timeline is None:
+        message = 'A long-run elasticity needs a table with time. Without, `effects` takes "+" and "-".'
+        raise InputError("needs_time", message, columns=stated)
+    if switches := [name for name in (*stated, recipe.per) if name in panel.switches]:
+        message = f"{listing(switches)} holds text, or only 0 and 1, so it has no elasticity. Declare it in `events`."
+        raise InputError("method_unsuited", message, columns=switches)
 
 
 def inert_settings(given: Settings, recipe: Recipe) -> set[str]:

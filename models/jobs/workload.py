@@ -14,6 +14,7 @@ from models.methods.registry import method_of
 from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import MOST_ROWS
 from models.spec import Recipe
+from models.transforms.long_run.transform import MOST_DRIVERS
 from models.transforms.season.transform import YEARLY_CYCLES
 
 MAX_JOB_SECONDS = 1800
@@ -59,7 +60,11 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
         seconds += (drivers + 1) * (3e-3 + 2e-8 * _season_numbers(recipe, dataset) + 1e-6 * rows)
     screening_seeds, sizing_seeds = pipeline.votes
     sizings = pipeline.searches_size + pipeline.sizes_after_screening
-    return seconds * (1 + pipeline.method.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED)
+    seconds *= 1 + pipeline.method.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED
+    if pipeline.method.has_long_run and drivers:
+        pools = 1 if recipe.changes.pooling else len(dataset.panel.first_rows)
+        seconds += (1 + pipeline.method.screens) * (2e-3 * pools + 4e-7 * rows * (min(drivers, MOST_DRIVERS) + 2))
+    return seconds
 
 
 def training_seconds(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> float:

@@ -58,6 +58,7 @@ def _check_shapes(model: Model) -> None:
             for name, labels in card.categories.items()
         ),
         "transforms": all(set(transform.reserved) <= set(card.features) for transform in model.transforms),
+        "elasticities": {each.driver for each in card.elasticities} <= set(card.features),
         "columns": len(set(map(name_key, names))) == len(names),
         "bounds": floor is None or ceiling is None or floor <= ceiling,
         "calibration.in_logs": not calibration.in_logs or has_odds or (floor is not None and floor >= 0),

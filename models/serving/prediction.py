@@ -13,6 +13,7 @@ from models.core.schema import Floats
 from models.core.table import Cell
 from models.data.cells import label_numbers, to_numbers
 from models.data.panel import Paths
+from models.data.paths import PLACES_KEPT
 from models.evaluation.intervals import DEFAULT_LEVEL
 from models.serving.bottom_up import expand_rows
 from models.serving.inputs import Layout, match_columns
@@ -22,7 +23,6 @@ from models.stored.model import Model
 from models.totals.hierarchy import Aggregate, find_aggregates
 from models.totals.sums import ErrorCorrelation
 
-PLACES_KEPT = 128
 NEAREST_STEPS = 0.5  # a model of changes answers a time just after a row with that row's actual value
 
 

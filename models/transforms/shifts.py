@@ -24,7 +24,9 @@ Vector = Annotated[Array, AfterValidator(_flat)]
 
 def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float = 0) -> Floats:
     """By group number. The last entry serves a group that was not seen."""
-    values = np.full(len(history.group_labels) + 1, float(otherwise))
+    values = np.full(
+        (max(len(history.group_labels), history.group[-1] + 1) + 1, *np.shape(by_series)[1:]), float(otherwise)
+    )
     values[history.group[history.first_rows]] = by_series
     return values
 

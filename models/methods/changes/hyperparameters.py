@@ -3,14 +3,9 @@
 A prediction reads only `Dynamics`, which each model stores. The other sections shape a fit, and may be retuned freely.
 """
 
-from typing import Annotated
-
 from pydantic import Field
 
-from models.core.schema import Frozen
-
-Damping = Annotated[float, Field(ge=0, lt=1)]
-"""The share that is left after each step."""
+from models.core.schema import Damping, Frozen
 
 
 class Dynamics(Frozen):

@@ -16,7 +16,7 @@ from models.methods.changes.steps import Steps
 from models.methods.changes.structure import Structure
 from models.methods.changes.windows import cut_windows
 
-MODELS_UP_TO = {4: 1024, 60: 512, 200: 256}  # by the number of series
+MODELS_UP_TO = {4: 512, 60: 256, 200: 128}  # by the number of series
 FEWEST_MODELS = 64
 CACHED_NUMBERS = 100_000
 MODELS_AT_ONCE = 200_000  # series times models

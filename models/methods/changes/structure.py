@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.core.schema import Array, Floats, Frozen, Ints
+from models.data.paths import quick_for_one_row
 from models.methods.changes.distributed_lag import LAGS, lagged, pending_rate
 from models.methods.changes.rolling import Change
 from models.methods.changes.steps import Steps
@@ -38,9 +39,16 @@ class Structure(Frozen):
         elasticities = np.concatenate([fading, steady], axis=-1) * share[:, None, None]
         pending = (np.tile(pending_rate(steps), 2) * elasticities[series]).sum(axis=1).reshape(-1, 1, 2, len(LAGS))
 
-        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
+        def both(origin: Ints, horizon: Floats, moved: Floats) -> Floats:
             effects = (moved @ elasticities[series[origin]]).reshape(*moved.shape[:2], 2, len(LAGS))
-            driven = lagged(effects, pending[origin], horizon, dynamics.lag_damping)
-            return ((1 - damping**horizon) @ trends[origin])[..., 0] + driven[..., 0], driven[..., 1]
+            driven = lagged(effects, pending[origin], horizon[..., None], dynamics.lag_damping)
+            driven[..., :1] += (1 - damping ** horizon[..., None]) @ trends[origin]
+            return driven
+
+        quick = quick_for_one_row(both, shape[1])
+
+        def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
+            parts = quick(origin, horizon[..., 0], moved)
+            return parts[..., 0], parts[..., 1]
 
         return change

@@ -6,6 +6,7 @@ from the user, or else from the role that a column's name gives it. The figures 
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -76,6 +77,7 @@ def _spaced(name: str) -> str:
     return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name))
 
 
+@lru_cache(1000)
 def role_of(driver: str) -> Role:
     name = _spaced(driver)
     role = next((role for role, words in _ROLES.items() if words.search(name)), None)

@@ -7,39 +7,29 @@ ten years. A driver whose effect is stated, or beyond doubt, need not wait: it i
 leaves the history, the method never sees it, and its elasticity acts from the first step.
 """
 
-import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from models.core.forecast import Forecast
-from models.core.schema import Array, Floats, Frozen, Ints, Mask, Name
+from models.core.schema import Array, Damping, Floats, Frozen, Ints, Mask, Name
 from models.data.driver_scale import DriverScale
 from models.data.panel import Forecaster, Panel, Paths
+from models.data.paths import Affine, quick_for_one_row
 from models.data.series import differences, ratio
 from models.spec import MAX_DRIVERS, Recipe
 from models.transforms.base import Transform
-from models.transforms.long_run.drift import DRIFT_DAMPING, lasting_drift
+from models.transforms.long_run.drift import lasting_drift
+from models.transforms.long_run.hyperparameters import TUNED
 from models.transforms.long_run.lags import fresh_history, lagged, step_years
 from models.transforms.long_run.priors import Priors, Role, measure_of, priors_of
 from models.transforms.long_run.regression import regress
+from models.transforms.shifts import by_group
 
 MOST_DRIVERS = 20  # bounds the regression's work
-CERTAIN_T_RATIO = 4.0  # of the table's own evidence
-CERTAIN_WITH_A_ROLE = 6.0  # population, income and prices reach 4 merely by trending with the target
-CERTAIN_SD = 0.05  # an elasticity that is known so closely is beyond doubt, even if it is 0
-KEPT_T_RATIO = 2.0  # screening does not drop a driver whose long-run elasticity is this far from 0
-ALWAYS_TAKEN_OUT: tuple[Role, ...] = ("population", "fare")  # their priors say more than a short table can
-HANDOVER_START, HANDOVER_YEARS = 3.5, 9.5  # the long run has 6% at five years, 54% at ten and 88% at twenty
-PRICE_HANDOVER_YEARS = 7.0  # a fare can be frozen for some years, but not for ten
 MAX_LOG = 300.0  # keeps absurd drivers from overflowing
-PLACES_KEPT = 128
-
-Damping = Annotated[float, Field(ge=0, lt=1)]
 
 
 class DriverEffect(Frozen):
@@ -100,20 +90,14 @@ class LongRun(Transform):
         def each(name: str) -> Floats:
             return np.array([getattr(posterior, name) for posterior in found])
 
-        def by_group(values: Floats) -> Floats:
-            spread = np.zeros((panel.group.max() + 1, *values.shape[1:]))
-            spread[panel.group[panel.first_rows]] = values
-            return spread
-
         elasticities = np.concatenate([posterior.elasticities for posterior in found])
         elasticities[elasticities * priors.direction < 0] = 0
-        covariance, t_ratios = each("covariance").mean(axis=0), each("t_ratio")
-        needed = np.where(np.equal(priors.roles, "other"), CERTAIN_T_RATIO, CERTAIN_WITH_A_ROLE)
-        certain = ((np.abs(t_ratios) > needed) & (t_ratios * priors.direction >= 0)).all(axis=0)
-        certain |= (each("table_sd") < CERTAIN_SD).all(axis=0) & (priors.direction == 0)
-        taken_out = whole | priors.stated | certain | (np.isin(priors.roles, ALWAYS_TAKEN_OUT) & (priors.mean != 0))
-        acts = np.abs(elasticities.mean(axis=0)) > KEPT_T_RATIO * np.sqrt(np.diag(covariance))
-        essential = whole | priors.stated | (acts & (certain | (priors.mean != 0)))
+        covariance, tuned = each("covariance").mean(axis=0), TUNED.handover
+        certain, has_prior = _are_certain(each("t_ratio"), each("table_sd"), priors), priors.mean != 0
+        taken_out = whole | priors.stated | certain | (np.isin(priors.roles, tuned.always_taken_out) & has_prior)
+        acts = np.abs(elasticities.mean(axis=0)) > tuned.kept_t_ratio * np.sqrt(np.diag(covariance))
+        essential = whole | priors.stated | (acts & (certain | has_prior))
+        short_run_sd, t_ratio, table_sd = (each(name).mean(axis=0) for name in ("short_run_sd", "t_ratio", "table_sd"))
         drivers = [
             DriverEffect(
                 name=name,
@@ -122,26 +106,26 @@ class LongRun(Transform):
                 prior_sd=priors.sd[column],
                 stated=priors.stated[column],
                 direction=int(priors.direction[column]),
-                short_run_sd=each("short_run_sd")[:, column].mean(),
-                t_ratio=each("t_ratio")[:, column].mean(),
-                table_sd=each("table_sd")[:, column].mean(),
+                short_run_sd=short_run_sd[column],
+                t_ratio=t_ratio[column],
+                table_sd=table_sd[column],
                 taken_out=taken_out[column],
                 essential=essential[column],
             )
             for column, name in enumerate(panel.driver_names)
         ]
-        halfway = PRICE_HANDOVER_YEARS if measure_of(panel) == "price" else HANDOVER_YEARS
+        halfway = tuned.halfway_for_prices if measure_of(panel) == "price" else tuned.halfway
         return cls(
             drivers=drivers,
             scale=scale,
-            elasticities=by_group(elasticities),
+            elasticities=by_group(panel, elasticities),
             covariance=covariance,
-            deferred=by_group(each("deferred")),
-            damping=by_group(each("damping")),
-            drift=by_group(lasting_drift(panel, levels, elasticities, priors, pooling=recipe.changes.pooling)),
-            drift_damping=DRIFT_DAMPING,
-            handover_start=HANDOVER_START,
-            handover_span=None if whole else halfway - HANDOVER_START,
+            deferred=by_group(panel, each("deferred")),
+            damping=by_group(panel, each("damping")),
+            drift=by_group(panel, lasting_drift(panel, levels, elasticities, priors, pooling=recipe.changes.pooling)),
+            drift_damping=TUNED.drift.damping,
+            handover_start=tuned.start,
+            handover_span=None if whole else halfway - tuned.start,
         )
 
     @property
@@ -169,29 +153,18 @@ class LongRun(Transform):
     def around(self, method: Forecaster, history: Panel) -> Forecaster:
         self._check_shapes(int(history.group.max()) + 1)
         columns, left = np.array(self._columns(history)), np.array(self._left(history), dtype=np.intp)
-        scale, own_part = self.scale, self._bind(history)
-
-        @lru_cache(PLACES_KEPT)
-        def straight_line(origin: int, time: float) -> tuple[float, float, Floats]:
-            """At one point, the long run's part is linear in the drivers' levels. Single rows ask for few points."""
-            count = len(columns) + 1
-            share, part = own_part(np.full(count, origin), np.full((count, 1), time), np.eye(count)[:, None, 1:])
-            return share[0, 0], part[0, 0], part[1:, 0] - part[0, 0]
+        scale, own_part = self.scale, quick_for_one_row(self._bind(history), len(columns))
 
         def forecast(paths: Paths) -> Floats:
-            levels = scale.levels(paths.drivers.take(columns, -1))
+            own = own_part(paths.origin, paths.time, scale.levels(paths.drivers.take(columns, -1)))
             value = method(Paths(paths.origin, paths.group, paths.time, paths.drivers.take(left, -1)))
-            if value.size == 1:
-                share, start, slopes = straight_line(paths.origin.item(), paths.time.item())
-                blend: Floats = value ** (1 - share) * math.exp(min(start + levels[0, 0] @ slopes, MAX_LOG))
-                return blend
-            shares, part = own_part(paths.origin, paths.time, levels)
-            return np.asarray(value ** (1 - shares) * np.exp(np.minimum(part, MAX_LOG)))
+            blend: Floats = value ** own[..., 0] * np.exp(np.minimum(own[..., 1], MAX_LOG))
+            return blend
 
         return forecast
 
-    def _bind(self, history: Panel) -> Callable[[Ints, Floats, Floats], tuple[Floats, Floats]]:
-        """From origins, times and the drivers' levels to the long run's share, and its part of the log forecast."""
+    def _bind(self, history: Panel) -> Affine:
+        """From the drivers' levels to the method's share, and the long run's part of the log forecast."""
         step, group, (past, start, pending) = step_years(history), history.group, self._past(history)
         # Two effects at once: that of the drivers taken out, and that of the others.
         elasticities = self.elasticities[..., None] * np.column_stack([self.taken_out, ~self.taken_out])
@@ -201,7 +174,7 @@ class LongRun(Transform):
         deferred, damping = self.deferred[:, None, None], self.damping[:, None, None]
         reach = self.drift[:, None] * self.drift_damping / (1 - self.drift_damping)
 
-        def own_part(origin: Ints, time: Floats, levels: Floats) -> tuple[Floats, Floats]:
+        def own_part(origin: Ints, time: Floats, levels: Floats) -> Floats:
             own, horizon = group[origin], time - history.time[origin, None]
             years = horizon * step
             effects = lagged(
@@ -210,7 +183,7 @@ class LongRun(Transform):
             effects += pending[origin] * (1 - damping[own] ** years[..., None])
             share = self.share(years) * positive[origin, None]
             alone = last[origin, None] + effects[..., 1] + reach[own] * (1 - self.drift_damping**years)
-            return share, share * alone + past[origin, None] + effects[..., 0]
+            return np.stack([1 - share, share * alone + past[origin, None] + effects[..., 0]], axis=-1)
 
         return own_part
 
@@ -245,6 +218,14 @@ class LongRun(Transform):
             or not 0 <= self.damping.min() <= self.damping.max() < 1
         ):
             raise ValueError("the long run's arrays do not fit its history")
+
+
+def _are_certain(t_ratios: Floats, table_sds: Floats, priors: Priors) -> Mask:
+    """Whether the table leaves no doubt of each elasticity, in every pool, and keeps to a declared direction."""
+    tuned = TUNED.handover
+    needed = np.where(np.equal(priors.roles, "other"), tuned.certain_t_ratio, tuned.certain_with_a_role)
+    is_clear = (np.abs(t_ratios) > needed) & (t_ratios * priors.direction >= 0)
+    return np.asarray((is_clear | ((table_sds < tuned.certain_sd) & (priors.direction == 0))).all(axis=0))
 
 
 def _affordable(panel: Panel, priors: Priors) -> list[int]:

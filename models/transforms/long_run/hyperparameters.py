@@ -1,0 +1,70 @@
+"""Every tuned number of the long run, with its reason. They shape a fit; what a prediction reads is stored with it."""
+
+from models.core.schema import Damping, Frozen
+
+
+class Regression(Frozen):
+    lags: tuple[tuple[float, float], ...] = ((0, 0), (1, 0), (0.4, 0.4), (0.6, 0.6), (0.8, 0.8))
+    """The share of an effect that is deferred, and its damping: at once, a step late, and three partial adjustments."""
+    lag_odds: tuple[float, ...] = (3, 0.3, 2, 2, 2)
+    """Most responses to income and prices are gradual, and few are exactly a step late."""
+    noises: tuple[tuple[float, float], ...] = ((0, 0), (0.3, 0), (2, 0), (0, 2), (1, 2), (0, 30))
+    """The variances of a wandering slope and of passing deviations, against that of a random walk."""
+    slope_damping: Damping = 0.85
+    """A year. A boom or a slump lasts some years."""
+    drift_sd: float = 0.02
+    """A year: the trend's claim to the credit for steady growth, which a driver's prior competes with."""
+    tail_degrees: float = 5.0
+    """Of Student's t for the noise: a break or a lockdown hardly moves an elasticity."""
+    prior_degrees: float = 4.0
+    """The same for a role's prior: clear evidence can reach any elasticity."""
+    between_sd: float = 0.25
+    """How far a slope across series may lie from an elasticity, since series differ in other ways too."""
+    series_spread: float = 0.5
+    """The most that series' elasticities spread around their pool's, as a share of the prior's spread."""
+    pool_doubt: float = 0.25
+    """Evidence for a model is divided by the series to this power: they are more alike than one common shock says."""
+    years: int = 30
+    """An earlier era had other elasticities."""
+    min_pool: int = 4
+    """Fewer series give no slope across them, and no median."""
+
+
+class Drift(Frozen):
+    damping: Damping = 0.9
+    """A year. No trend is trusted for ever."""
+    years: tuple[int, int] = (5, 10)
+    """Only what both spans show lasts: the first alone is noisy, and the second misses a slowdown."""
+    least_years: int = 3
+    """Growth is spread over at least so many, or a few weeks of noise would set a trend."""
+    most_convergence: float = 0.04
+    """A year, for each unit of log level: twice the rate at which regions' incomes usually converge."""
+    saturation: float = 0.6
+    """Growth per head is straight in the level to this power: between exponential (0) and linear (1)."""
+
+
+class Handover(Frozen):
+    start: float = 3.5
+    halfway: float = 9.5
+    """In years. The long run then has 6% at five years, where the methods are better, and 88% at twenty."""
+    halfway_for_prices: float = 7.0
+    """A fare can be frozen for some years, but not for ten."""
+    certain_t_ratio: float = 4.0
+    """Of the table's own evidence. Such a driver is taken out, since a method would shrink its effect."""
+    certain_with_a_role: float = 6.0
+    """Income and prices reach 4 merely by trending with the target."""
+    certain_sd: float = 0.05
+    """An elasticity that is known so closely is taken out too, even if it is 0."""
+    always_taken_out: tuple[str, ...] = ("population", "fare")
+    """The priors of these roles say more of their first effect than a short table can."""
+    kept_t_ratio: float = 2.0
+    """Screening keeps a driver that has a prior or is certain, if its long-run elasticity is this far from 0."""
+
+
+class LongRunHyperparameters(Frozen):
+    regression: Regression = Regression()
+    drift: Drift = Drift()
+    handover: Handover = Handover()
+
+
+TUNED = LongRunHyperparameters()
