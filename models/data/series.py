@@ -35,7 +35,7 @@ def medians(values: Floats, series: Ints, count: int) -> Floats:
     return np.where(sizes > 0, (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2, 0)
 
 
-def running_rates(changes: Floats, elapsed: Floats, memory: float | Floats) -> Floats:
+def running_rates(changes: Floats, elapsed: Floats, memory: float) -> Floats:
     """At each row, the change per step so far, a change keeping `memory` of its weight for each step of its age.
 
     `changes` is (rows, columns), and a series starts where `elapsed` is 0.

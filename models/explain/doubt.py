@@ -28,12 +28,13 @@ def response_sd(pipeline: FittedPipeline, elasticities: Sequence[Elasticity], on
     if long_run is None:
         return np.asarray(apart * long)
 
-    horizon, damping = one.time - history.time[one.origin, None], long_run.damping[one.group, None, None]
-    settled = lagged(apart, horizon[..., None], np.ones(1), damping, step_years(history))
-    # Drivers that rose together have errors that cancel, as long as a scenario moves them together.
-    correlation = np.eye(len(names))
     shared = [name for name in long_run.names if name in names]
     here, there = [names.index(name) for name in shared], [long_run.names.index(name) for name in shared]
+    horizon, settled = (one.time - history.time[one.origin, None])[..., None], apart.copy()
+    damping = long_run.damping[one.group, None][..., there]
+    settled[..., here] = lagged(apart[..., here], horizon, np.ones(1), damping, step_years(history))
+    # Drivers that rose together have errors that cancel, as long as a scenario moves them together.
+    correlation = np.eye(len(names))
     spread = np.sqrt(np.diag(long_run.covariance)).clip(1e-12)
     correlation[np.ix_(here, here)] = (long_run.covariance / np.outer(spread, spread))[np.ix_(there, there)]
     variances, axes = np.linalg.eigh(correlation)

@@ -132,7 +132,7 @@ def _from_regression(
     """`long` is None where the regression is the model's own long run."""
     effect, groups = regression.drivers[column], history.group[history.last_rows]
     by_series = regression.elasticities[groups, column]
-    centre, first = float(weights @ by_series), float(weights @ (by_series * (1 - regression.deferred[groups])))
+    centre, first = float(weights @ by_series), float(weights @ (by_series * (1 - regression.deferred[groups, column])))
     sd = float(np.sqrt(regression.covariance[column, column]))
     can_tell = abs(effect.t_ratio) > TELLING_T_RATIO or effect.table_sd < TELLING_SD
     return Elasticity(

@@ -23,7 +23,7 @@ def changes_on_grid(panel: Panel, levels: Floats, step: float) -> tuple[Floats, 
     Also which cells hold one, and the years between times.
     """
     lagged = [
-        levels - deferred * fresh_history(panel, levels, np.full(len(panel), damping), step) if deferred else levels
+        levels - deferred * fresh_history(panel, levels, damping, step) if deferred else levels
         for deferred, damping in LAGS
     ]
     age = panel.time.max() - panel.time

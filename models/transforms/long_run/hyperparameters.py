@@ -8,6 +8,9 @@ class Regression(Frozen):
     """The share of an effect that is deferred, and its damping: at once, a step late, and three partial adjustments."""
     lag_odds: tuple[float, ...] = (3, 0.3, 2, 2, 2)
     """Most responses to income and prices are gradual, and few are exactly a step late."""
+    own_lag_t_ratio: float = 4.0
+    mixed_lag_odds: float = 0.3
+    """A driver so clear may have a lag of its own. There are many such choices, so each is less likely."""
     noises: tuple[tuple[float, float], ...] = ((0, 0), (0.3, 0), (2, 0), (0, 2), (1, 2), (0, 30))
     """The variances of a wandering slope and of passing deviations, against that of a random walk."""
     slope_damping: Damping = 0.85

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.core.schema import Floats
 from models.data.panel import Panel
-from models.data.series import differences, ratio, running_rates
+from models.data.series import differences, ratio
 
 
 def step_years(panel: Panel) -> float:
@@ -39,10 +39,15 @@ def _fresh_share(elapsed: Floats, damping: Floats, step: float) -> Floats:
 
 
 def fresh_history(panel: Panel, levels: Floats, damping: Floats, step: float) -> Floats:
-    """At each row of a history, with a `damping` for each. Before its first, a driver moved at its mean rate."""
+    """At each row of a history, with `damping` for all or for each cell. Before it, a driver moved at its mean rate."""
     first, last, tick = panel.first_rows, panel.last_rows, min(step, 1.0)
     before = ratio(levels[last] - levels[first], (panel.time[last] - panel.time[first])[:, None])[panel.series]
-    since = running_rates(differences(panel, levels), differences(panel, panel.time), damping**step)
-    unseen = damping ** ((panel.time - panel.time[first][panel.series]) * step)
-    fresh: Floats = (since + unseen[:, None] * (before - since)) * (tick / step / (1 - damping**tick))[:, None]
-    return fresh
+    elapsed = differences(panel, panel.time)[:, None]
+    # The rate is a weighted mean of each step's and of that earlier one. Each pass doubles the rows that it covers.
+    kept = np.broadcast_to(damping ** (elapsed * step) * (elapsed > 0), levels.shape).copy()
+    rates = np.where(elapsed > 0, (1 - kept) * ratio(differences(panel, levels), elapsed), before)
+    for reach in 2 ** np.arange(int(panel.position.max()).bit_length()):
+        rates[reach:] += kept[reach:] * rates[:-reach]
+        kept[reach:] *= kept[:-reach].copy()
+    stock: Floats = rates * (tick / step / (1 - damping**tick))
+    return stock

@@ -8,11 +8,13 @@ is fitted by generalised least squares under Student's t, and all are averaged b
 differences between its series' levels, which show where decades of adjustment lead (Pesaran and Smith 1995).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from models.core.schema import Floats, Mask
+from models.core.schema import Floats, Ints, Mask
 from models.data.panel import Panel
 from models.data.series import medians, ratio
 from models.transforms.long_run.design import (
@@ -30,59 +32,92 @@ from models.transforms.long_run.lags import step_years
 from models.transforms.long_run.priors import Priors
 
 ITERATIONS = 3
+MOST_OWN_LAGS = 3  # bounds the search
 PRIOR = TUNED.regression
 
 
 @dataclass(frozen=True)
 class Posterior:
     elasticities: Floats  # (series, drivers) in the long run
-    pooled: Floats  # (drivers,)
-    covariance: Floats  # (drivers, drivers) of the pooled ones
+    covariance: Floats  # (drivers, drivers) of the pool's
     short_run_sd: Floats  # (drivers,)
     t_ratio: Floats  # (drivers,) of the table's own evidence, without that driver's prior
     table_sd: Floats  # (drivers,) the same evidence's standard error
-    deferred: float
-    damping: float
+    deferred: Floats  # (drivers,)
+    damping: Floats  # (drivers,)
+
+
+class _Fit(NamedTuple):
+    """One model along the first axis of each array."""
+
+    shift: Floats  # from the prior mean
+    covariance: Floats
+    variance: Floats
+    prior_variance: Floats
+    evidence: Floats
 
 
 def regress(panel: Panel, levels: Floats, priors: Priors) -> Posterior:
     """`levels` are the drivers without units. Rows whose target is not positive say nothing."""
-    step, count = step_years(panel), len(priors.mean)
-    changes, present, years = changes_on_grid(panel, levels, step)
-    changes[..., TARGET] -= changes[..., :count] @ priors.mean
-    sample = sample_series(panel, present)
+    changes, present, years = changes_on_grid(panel, levels, step_years(panel))
+    sample, between = sample_series(panel, present), _between(panel, levels, priors.mean)
     independent, inside, rows = split_common(changes, present, sample)
     whiteners, log_scales = whiteners_of(present.shape[1], round(years, 3))
-    white = (whiteners[:, None, None] @ independent).reshape(-1, *independent.shape[1:])
-    fit = _fit(white, inside, rows, priors, *_between(panel, levels, priors.mean))
+    log_volume = log_scales @ (inside.T @ (rows / np.maximum(inside.sum(axis=1), 1)))
 
-    noise, lag = np.indices((len(PRIOR.noises), len(LAGS))).reshape(2, -1)
-    evidence = fit.evidence - (log_scales @ (inside.T @ (rows / np.maximum(inside.sum(axis=1), 1))))[noise]
-    evidence = evidence / len(sample) ** PRIOR.pool_doubt + np.log(PRIOR.lag_odds)[lag]
-    weights = np.exp(evidence - evidence.max())
+    def fit_lags(lags: Ints) -> _Fit:
+        """Every kind of noise, for each of these choices of a lag for every driver."""
+        white = whiteners @ _with_lags(independent, lags, priors.mean)[:, :, None]
+        fit = _fit(white.swapaxes(1, 2).reshape(-1, *independent.shape[1:]), inside, rows, priors, *between)
+        evidence = (fit.evidence.reshape(len(lags), -1) - log_volume) / len(sample) ** PRIOR.pool_doubt
+        odds = np.take(PRIOR.lag_odds, lags).mean(axis=1) * np.where(np.ptp(lags, axis=1), PRIOR.mixed_lag_odds, 1)
+        return fit._replace(evidence=(evidence + np.log(odds)[:, None]).ravel())
+
+    lags, fit = _search_lags(fit_lags, priors.mean)
+    weights = np.exp(fit.evidence - fit.evidence.max())
     weights /= weights.sum()
+    deferred, damping = np.moveaxis(LAGS[lags.repeat(len(whiteners), axis=0)], -1, 0)
 
-    by_model, at_once = priors.mean + fit.shift, 1 - LAGS[lag, :1]
-    pooled = weights @ by_model
-    spread = by_model - pooled
-    covariance = np.tensordot(weights, fit.covariance, 1) + (spread.T * weights) @ spread
-    first = by_model * at_once
-    short_run_variance = weights @ (fit.variance * at_once**2 + (first - weights @ first) ** 2)
-    best = int(weights.argmax())
-    own = _own_shifts(changes[lag[best]], present, whiteners[noise[best]], fit.shift[best], priors.sd)
+    by_model = priors.mean + fit.shift
+    pooled, first = weights @ by_model, by_model * (1 - deferred)
     precision = np.maximum(weights @ (1 / fit.variance - 1 / fit.prior_variance), 0)
     pull = weights @ (by_model / fit.variance - priors.mean / fit.prior_variance)
-    deferred = float(weights @ LAGS[lag, 0])
+    best = int(weights.argmax())
+    lag, noise = divmod(best, len(whiteners))
+    own = _own_shifts(_with_lags(changes, lags[[lag]], by_model[best])[0], present, whiteners[noise], priors.sd)
     return Posterior(
         elasticities=pooled + own,
-        pooled=pooled,
-        covariance=covariance,
-        short_run_sd=np.sqrt(short_run_variance),
+        covariance=np.tensordot(weights, fit.covariance, 1) + ((by_model - pooled).T * weights) @ (by_model - pooled),
+        short_run_sd=np.sqrt(weights @ (fit.variance * (1 - deferred) ** 2 + (first - weights @ first) ** 2)),
         t_ratio=ratio(pull, np.sqrt(precision)) * (precision * priors.sd**2 > 1e-6),
         table_sd=np.maximum(precision, 1e-6) ** -0.5,
-        deferred=deferred,
-        damping=float(weights @ LAGS[lag].prod(axis=1)) / max(deferred, 1e-9),
+        deferred=weights @ deferred,
+        damping=ratio(weights @ (deferred * damping), weights @ deferred),
     )
+
+
+def _with_lags(changes: Floats, lags: Ints, elasticities: Floats) -> Floats:
+    """Each driver's column under its own lag, and the target less what `elasticities` explain."""
+    columns = np.pad(lags, ((0, 0), (0, 2)))
+    chosen = np.moveaxis(changes[columns, ..., np.arange(columns.shape[1])], 1, -1)
+    chosen[..., TARGET] -= chosen[..., :DRIFT] @ elasticities
+    return chosen
+
+
+def _search_lags(fit_lags: Callable[[Ints], _Fit], prior_mean: Floats) -> tuple[Ints, _Fit]:
+    """All drivers share a lag, unless several show so clearly that each can be given its own, in turn."""
+    lags = np.arange(len(LAGS))[:, None].repeat(len(prior_mean), axis=1)
+    fit = fit_lags(lags)
+    clarity = (np.abs(prior_mean + fit.shift) * (1 / fit.variance - 1 / fit.prior_variance).clip(0) ** 0.5)[
+        fit.evidence.argmax()
+    ]
+    clear = [driver for driver in np.argsort(-clarity)[:MOST_OWN_LAGS] if clarity[driver] > PRIOR.own_lag_t_ratio]
+    for driver in clear * 2 * (len(clear) > 1):
+        near = np.tile(lags[fit.evidence.argmax() // len(PRIOR.noises)], (len(LAGS), 1))
+        near[:, driver] = range(len(LAGS))
+        if len(new := near[~(near[:, None] == lags).all(axis=2).any(axis=1)]):
+            lags, fit = np.vstack([lags, new]), _Fit(*map(np.concatenate, zip(fit, fit_lags(new), strict=True)))
+    return lags, fit
 
 
 def _between(panel: Panel, levels: Floats, prior_mean: Floats) -> tuple[Floats, Floats]:
@@ -97,17 +132,6 @@ def _between(panel: Panel, levels: Floats, prior_mean: Floats) -> tuple[Floats, 
     curvature = drivers.T @ drivers / noise
     doubted = np.linalg.inv(np.eye(count) + curvature * PRIOR.between_sd**2)
     return doubted @ curvature, doubted @ drivers.T @ target / noise
-
-
-@dataclass(frozen=True)
-class _Fit:
-    """One model along the first axis of each array."""
-
-    shift: Floats  # from the prior mean
-    covariance: Floats
-    variance: Floats
-    prior_variance: Floats
-    evidence: Floats
 
 
 def _without_drift(white: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
@@ -165,15 +189,14 @@ def _fit(white: Floats, inside: Mask, rows: Floats, priors: Priors, between: Flo
     return _Fit(shift, covariance, np.maximum(variance, 1e-30), used, -misfit / 2)
 
 
-def _own_shifts(changes: Floats, present: Mask, whitener: Floats, shift: Floats, prior_sd: Floats) -> Floats:
+def _own_shifts(changes: Floats, present: Mask, whitener: Floats, prior_sd: Floats) -> Floats:
     """How far each series' elasticities lie from its pool's: as far as its rows show, and the series really differ."""
-    count = len(shift)
+    count = len(prior_sd)
     own: Floats = np.zeros((len(present), count))
     if len(present) < 2:
         return own
     widest = np.maximum(PRIOR.series_spread * prior_sd, 1e-9) ** 2
     left = changes.copy()
-    left[..., TARGET] -= changes[..., :count] @ shift
     if len(present) >= PRIOR.min_pool:
         left[..., TARGET] -= medians(left[present, TARGET], np.nonzero(present)[1], present.shape[1]) * present
     white, fitted = whitener @ left, np.ones(len(present))

@@ -168,19 +168,16 @@ class LongRun(Transform):
         step, group, (past, start, pending) = step_years(history), history.group, self._past(history)
         # Two effects at once: that of the drivers taken out, and that of the others.
         elasticities = self.elasticities[..., None] * np.column_stack([self.taken_out, ~self.taken_out])
-        start, pending = start[:, None] @ elasticities[group], pending[:, None] @ elasticities[group]
         positive = history.target > 0
         last = np.log(history.target, where=positive, out=np.zeros(len(history))) - past
-        deferred, damping = self.deferred[:, None, None], self.damping[:, None, None]
         reach = self.drift[:, None] * self.drift_damping / (1 - self.drift_damping)
 
         def own_part(origin: Ints, time: Floats, levels: Floats) -> Floats:
             own, horizon = group[origin], time - history.time[origin, None]
             years = horizon * step
-            effects = lagged(
-                levels @ elasticities[own] - start[origin], horizon[..., None], deferred[own], damping[own], step
-            )
-            effects += pending[origin] * (1 - damping[own] ** years[..., None])
+            deferred, damping = self.deferred[own, None], self.damping[own, None]
+            felt = lagged(levels - start[origin, None], horizon[..., None], deferred, damping, step)
+            effects = (felt + pending[origin, None] * (1 - damping ** years[..., None])) @ elasticities[own]
             share = self.share(years) * positive[origin, None]
             alone = last[origin, None] + effects[..., 1] + reach[own] * (1 - self.drift_damping**years)
             return np.stack([1 - share, share * alone + past[origin, None] + effects[..., 0]], axis=-1)
@@ -203,7 +200,7 @@ class LongRun(Transform):
     def _past(self, history: Panel) -> tuple[Floats, Floats, Floats]:
         """At each row: the log effect that is taken out, from 0 at the last; the levels; their part still unfelt."""
         levels, group = self.scale.levels(history.drivers[:, self._columns(history)]), history.group
-        pending = self.deferred[group, None] * fresh_history(history, levels, self.damping[group], step_years(history))
+        pending = self.deferred[group] * fresh_history(history, levels, self.damping[group], step_years(history))
         effect = ((levels - pending) * self.elasticities[group]) @ self.taken_out
         effect -= effect[history.last_rows][history.series]
         return effect.clip(-MAX_LOG / 3, MAX_LOG / 3), levels, pending
@@ -213,7 +210,7 @@ class LongRun(Transform):
         shapes = [array.shape for array in (self.elasticities, self.covariance, self.scale.unit, self.scale.is_logged)]
         if (
             shapes != [(stored, count), (count, count), (count,), (count,)]
-            or {self.deferred.shape, self.damping.shape, self.drift.shape} != {(stored,)}
+            or {self.deferred.shape, self.damping.shape, (*self.drift.shape, count)} != {(stored, count)}
             or stored < groups
             or not 0 <= self.damping.min() <= self.damping.max() < 1
         ):

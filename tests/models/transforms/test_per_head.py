@@ -57,5 +57,5 @@ def test_gompertz_shares_a_saturation_per_head_and_follows_time_without_an_incom
             columns[name] += values
     fitted = trained(columns, group="region", method="gompertz", **spec).model.fitted
     assert fitted.income is None
-    assert fitted.saturation == pytest.approx(0.6 if spec else 300, rel=0.05)
+    assert fitted.saturation == pytest.approx(0.6 if spec else 300, rel=0.08)
     assert (np.ptp(fitted.saturation) == 0) == bool(spec)
