@@ -42,8 +42,8 @@ class Drift(Frozen):
     """Growth is spread over at least so many, or a few weeks of noise would set a trend."""
     most_convergence: float = 0.04
     """A year, for each unit of log level: twice the rate at which regions' incomes usually converge."""
-    saturation: float = 0.6
-    """Growth per head is straight in the level to this power: between exponential (0) and linear (1)."""
+    saturation: float = 0.4
+    """A rise from the drift and incomes is straight in the level to this power: 0 is exponential, 1 linear."""
 
 
 class Handover(Frozen):

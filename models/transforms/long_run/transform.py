@@ -46,6 +46,8 @@ class DriverEffect(Frozen):
     table_sd: float
     """These two are of the table's own evidence, without the prior."""
     taken_out: bool
+    fades: bool
+    """Whether its effect saturates."""
     essential: bool
     """Whether screening must keep it."""
 
@@ -67,6 +69,8 @@ class LongRun(Transform):
     drift: Array
     """A year, in logs."""
     drift_damping: Damping
+    saturation: float = Field(ge=0, le=1)
+    """A rise from the drift and from incomes is straight in the level to this power."""
     handover_start: float = Field(ge=0, le=1000)
     handover_span: Annotated[float, Field(gt=0)] | None
     """In years: when the long run begins to take over, and how much later it has half. Null if it never does."""
@@ -98,6 +102,8 @@ class LongRun(Transform):
         acts = np.abs(elasticities.mean(axis=0)) > tuned.kept_t_ratio * np.sqrt(np.diag(covariance))
         essential = whole | priors.stated | (acts & (certain | has_prior))
         short_run_sd, t_ratio, table_sd = (each(name).mean(axis=0) for name in ("short_run_sd", "t_ratio", "table_sd"))
+        saturates = measure_of(panel) in ("quantity", "quantity per head")
+        fades = np.isin(priors.roles, ("income", "economy")) & ~priors.stated & (table_sd > tuned.certain_sd)
         drivers = [
             DriverEffect(
                 name=name,
@@ -110,6 +116,7 @@ class LongRun(Transform):
                 t_ratio=t_ratio[column],
                 table_sd=table_sd[column],
                 taken_out=taken_out[column],
+                fades=fades[column],
                 essential=essential[column],
             )
             for column, name in enumerate(panel.driver_names)
@@ -124,6 +131,7 @@ class LongRun(Transform):
             damping=by_group(panel, each("damping")),
             drift=by_group(panel, lasting_drift(panel, levels, elasticities, priors, pooling=recipe.changes.pooling)),
             drift_damping=TUNED.drift.damping,
+            saturation=TUNED.drift.saturation * saturates,
             handover_start=tuned.start,
             handover_span=None if whole else halfway - tuned.start,
         )
@@ -155,19 +163,24 @@ class LongRun(Transform):
         columns, left = np.array(self._columns(history)), np.array(self._left(history), dtype=np.intp)
         scale, own_part = self.scale, quick_for_one_row(self._bind(history), len(columns))
 
+        power = max(self.saturation, 1e-12)
+
         def forecast(paths: Paths) -> Floats:
             own = own_part(paths.origin, paths.time, scale.levels(paths.drivers.take(columns, -1)))
             value = method(Paths(paths.origin, paths.group, paths.time, paths.drivers.take(left, -1)))
-            blend: Floats = value ** own[..., 0] * np.exp(np.minimum(own[..., 1], MAX_LOG))
+            rise = own[..., 2]
+            change = own[..., 1] + np.minimum(rise, np.log1p(power * np.abs(rise)) / power)
+            blend: Floats = value ** own[..., 0] * np.exp(np.minimum(change, MAX_LOG))
             return blend
 
         return forecast
 
     def _bind(self, history: Panel) -> Affine:
-        """From the drivers' levels to the method's share, and the long run's part of the log forecast."""
+        """From the drivers' levels to the method's share, and the long run's steady and saturating log parts."""
         step, group, (past, start, pending) = step_years(history), history.group, self._past(history)
-        # Two effects at once: that of the drivers taken out, and that of the others.
-        elasticities = self.elasticities[..., None] * np.column_stack([self.taken_out, ~self.taken_out])
+        out, fades = self.taken_out, np.array([driver.fades for driver in self.drivers])
+        kinds = np.column_stack([out & ~fades, out & fades, ~out & ~fades, ~out & fades])
+        elasticities = self.elasticities[..., None] * kinds
         positive = history.target > 0
         last = np.log(history.target, where=positive, out=np.zeros(len(history))) - past
         reach = self.drift[:, None] * self.drift_damping / (1 - self.drift_damping)
@@ -179,8 +192,9 @@ class LongRun(Transform):
             felt = lagged(levels - start[origin, None], horizon[..., None], deferred, damping, step)
             effects = (felt + pending[origin, None] * (1 - damping ** years[..., None])) @ elasticities[own]
             share = self.share(years) * positive[origin, None]
-            alone = last[origin, None] + effects[..., 1] + reach[own] * (1 - self.drift_damping**years)
-            return np.stack([1 - share, share * alone + past[origin, None] + effects[..., 0]], axis=-1)
+            steady = past[origin, None] + effects[..., 0] + share * (last[origin, None] + effects[..., 2])
+            rise = effects[..., 1] + share * (effects[..., 3] + reach[own] * (1 - self.drift_damping**years))
+            return np.stack([1 - share, steady, rise], axis=-1)
 
         return own_part
 

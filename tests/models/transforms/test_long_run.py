@@ -64,6 +64,16 @@ def test_a_pool_finds_the_long_run_that_smooth_drivers_hide_from_its_changes(met
     assert after_growth(model, "population", 25) == pytest.approx(1, abs=0.15)
 
 
+def test_ever_higher_incomes_add_ever_less_unless_their_elasticity_is_stated():
+    def elasticities(**spec):
+        model = trained(regions(), group="region", **spec)
+        values = [value_at(model, region="r0", year=2050, income=100 * 2**each, population=900) for each in range(4)]
+        return np.diff(np.log2(values))
+
+    assert (np.diff(elasticities()) < -0.01).all()
+    assert np.ptp(elasticities(effects={"income": {"elasticity": 0.7, "sd": 0}})) < 1e-6
+
+
 def test_a_pool_finds_it_whatever_the_columns_are_called():
     model = trained(regions(names=("a", "b")), group="region")
     assert [after_growth(model, name, 25) for name in "ab"] == pytest.approx([0.7, 1], abs=0.35)
