@@ -23,6 +23,7 @@ from models.data.dates import (
     parse_date,
     parse_fiscal_year,
     parse_period,
+    parse_short_month,
     parse_year,
     read_dates,
 )
@@ -38,6 +39,7 @@ _ONLY_DATE_NAME = re.compile(
 )
 _SERIAL_ZERO, _SERIALS = date(1899, 12, 30), range(25_569, 73_051)  # 1970 to 2099
 _YEAR_AND_WEEK = re.compile(r"(?:19|20)[0-9]{2}[-/][0-9]{1,2}")
+_YEAR_DOT_MONTH = re.compile(r"((?:19|20)[0-9]{2})\.([1-9]|1[0-2])")
 _TRUTHS = {"true": 1, "false": 0}
 
 
@@ -121,7 +123,8 @@ def _tells_apart(column: Column, intervals: list[Cell]) -> bool:
 
 def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Figures:
     if plain := plain_numbers(raw.cells):
-        return _compact_dates(raw.name, plain) or _serial_dates(raw.name, plain, typed) or _Figures(raw, plain, {})
+        dates = _dotted_months(raw) or _compact_dates(raw.name, plain) or _serial_dates(raw.name, plain, typed)
+        return dates or _Figures(raw, plain, {})
     counts = Counter(raw.cells)
     texts = {cell: bare(cell) for cell in counts if isinstance(cell, str)}
     texts = {cell: text for cell, text in texts.items() if not is_missing(text)}
@@ -170,7 +173,10 @@ def _examine(raw: RawColumn, rows: Sequence[int], typed: Typed) -> Column | _Fig
     mostly_figures = covers(list(figures)) or (measured and 2 * sum(counts[cell] for cell in figures) >= held)
     if raw.numeric or (mostly_figures and not _are_labels(texts, figures, counts)):
         return _Figures(raw, None, figures)
-    if 2 * sum(counts[cell] for cell in (*texts, *real) if cell in figures or texts[str(cell)][0].isdigit()) > held:
+    numbered = (cell for cell in (*texts, *real) if cell in figures or texts[str(cell)][0].isdigit())
+    if 2 * sum(counts[cell] for cell in numbered) > held and not (
+        texts and all(map(parse_short_month, texts.values()))
+    ):
         message = f"{raw.name!r} is kept as text: it holds codes, or numbers mixed with words. It cannot be a driver."
         typed.warnings.append(Notice("mixed_column", message))
     return _text(raw)
@@ -190,6 +196,18 @@ def _text(raw: RawColumn) -> Column:
         raise too_large(f"A cell of {raw.name!r}", MAX_CELL_CHARACTERS, "characters")
     kept = {cell: label for cell, label in labels.items() if label and not is_missing_sign(label)}
     return Column(raw.name, "text", [kept.get(cell) for cell in raw.cells])
+
+
+def _dotted_months(raw: RawColumn) -> Column | None:
+    """2020.1 to 2020.12. As numbers, October would be January."""
+    dates: dict[Raw, Cell] = {}
+    for cell in filter(None, raw.cells):
+        if not (match := _YEAR_DOT_MONTH.fullmatch(str(cell).strip())):
+            return None
+        dates[cell] = f"{match[1]}-{match[2]:0>2}-01"
+    if not {"9", "10"} <= {str(cell).strip()[5:] for cell in dates}:
+        return None
+    return Column(raw.name, "date", [dates.get(cell) for cell in raw.cells], spelling="dotted_months")
 
 
 def _compact_dates(name: str, plain: PlainNumbers) -> Column | None:

@@ -11,7 +11,14 @@ Cell = int | float | str | None
 ColumnType = Literal["integer", "number", "date", "text"]
 Percent = Literal["points", "fraction"]
 Spelling = Literal[
-    "day_first", "month_first", "fiscal_years", "two_digit_years", "week_numbers", "period_codes", "fiscal_quarters"
+    "day_first",
+    "month_first",
+    "fiscal_years",
+    "two_digit_years",
+    "week_numbers",
+    "period_codes",
+    "fiscal_quarters",
+    "dotted_months",
 ]
 
 

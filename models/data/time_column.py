@@ -74,7 +74,8 @@ def _rank(column: Column) -> float:
         return 0
     if column.type == "text":
         texts = [plain_text(cell) for cell in list(dict.fromkeys(filter(None, column.values)))[:_SAMPLE]]
-        if _YEAR_WORD.search(name) and all(parse_short_year(text) is not None for text in texts):
+        says_year = _YEAR_WORD.search(name) or all(text.startswith(("FY", "CY")) for text in texts)
+        if says_year and all(parse_short_year(text) is not None for text in texts):
             return 3
         return (
             2.5

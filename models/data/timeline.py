@@ -282,6 +282,11 @@ class Timeline(Frozen):
             return date(int(text), 1, 1), "year"
         if self.spelling == "week_numbers" and re.fullmatch(r"\d{4}[-/]\d\d", text):
             text = text[:4] + text[5:]
+        if self.spelling == "dotted_months" and re.fullmatch(r"\d{4}\.\d\d?", text):
+            if text.endswith(".1"):  # as a number, 2020.10 loses its zero on the way
+                message = f"{text} could be January or October. Write it as {text[:4]}-01 or {text[:4]}-10."
+                raise InputError("ambiguous_dates", message, columns=[self.name])
+            text = text.replace(".", "-")
         found = parse_period(text) or (parse_short_month(text) if self.unit == "month" else None)
         if not found and self.parts and (year := parse_fiscal_year(text)):
             return date(year, self.parts.first_month, 1), "year"

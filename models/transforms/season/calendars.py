@@ -99,8 +99,8 @@ def period_regressors(timeline: Timeline, length: int, code: str | None, count: 
     """For the first `count` quarters, months or four-week periods. What recurs every year is left to the season."""
     starts = timeline.dates(np.arange(count + 1.0))
     if 12 % length == 0:  # a row may be dated by any day of its month or quarter
-        months = starts.astype("datetime64[M]").astype(np.intp)
-        starts = (months - months % (12 // length)).astype("datetime64[M]").astype("datetime64[D]")
+        first, months = starts[0].astype("datetime64[M]"), 12 // length
+        starts = (first - first.astype(np.intp) % months + months * np.arange(count + 1)).astype("datetime64[D]")
     edges = starts.astype(np.intp)
     days, years = np.arange(edges[0], edges[-1]), _years(edges)
     calendar, day = holidays_of(code, *years), weekday(days)

@@ -321,3 +321,29 @@ def test_any_choice_of_weekdays_goes_on_as_numpy_counts_them(seed):
     found = dataset(np.delete(every[:60], random.integers(1, 59, 3)))
     steps = found.timeline.steps(every.astype(str).tolist())
     assert (steps.tolist(), found.timeline.dates(steps).tolist()) == (list(range(400)), every.tolist())
+
+
+@pytest.mark.parametrize(
+    ("times", "label"),
+    [
+        ([f"{year}.{month}" for year, month in YEAR_MONTHS[:-3]], "2023-10-01"),
+        ([f"FY{year:02}" for year in range(5, 24)], 2024),
+        ([f"{year % 100}-{MONTHS[month - 1]}" for year, month in YEAR_MONTHS], "2024-01-01"),
+    ],
+)
+def test_cells_alone_show_that_they_are_times(times, label):
+    assert following(dataset(times), 1) == [label]
+    assert not read_file(("when,riders\n" + "".join(f"{time},1\n" for time in times)).encode()).warnings
+
+
+@pytest.mark.parametrize(("shift", "roll", "label"), [(1, "backward", "2023-12-29"), (0, "forward", "2024-01-01")])
+def test_months_dated_by_a_working_day_can_be_forecast(shift, roll, label):
+    starts = np.arange("2021-01", "2024-01", dtype="M8[M]").astype("M8[D]")
+    assert ahead(model(np.busday_offset(starts - shift, 0, roll)), rounds=1) == [label]
+
+
+def test_a_request_in_dotted_months_never_takes_october_for_january():
+    timeline = dataset([f"{year}.{month}" for year, month in YEAR_MONTHS]).timeline
+    assert timeline.steps(["2024.3", "2024.10", 2024.11]).round().tolist() == [38, 45, 46]
+    with pytest.raises(InputError, match="January or October"):
+        timeline.steps([2024.10])
