@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
+from models.data.outliers import median
 from models.data.panel import Panel
 
 TINY = 1e-9
@@ -55,11 +56,9 @@ def smooth(values: Floats, weights: Floats | Mask, reach: int) -> Floats:
     return np.where(weight > 1e-6, total, 0) / (np.abs(weight) + TINY)
 
 
-def median(values: Floats, counted: Mask) -> Floats:
+def median_where(values: Floats, counted: Mask) -> Floats:
     """The median of each series' counted values, as (series, 1); 0 where none is counted."""
-    ordered, count = np.sort(np.where(counted, values, np.inf)), counted.sum(axis=-1, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, -1) for at in (np.maximum(count - 1, 0) // 2, count // 2))
-    return np.where(count > 0, (low + high) / 2, 0)
+    return median(np.where(counted, values, np.nan))[..., None]
 
 
 def calm_weights(residuals: Floats, counted: Mask, reach: int) -> tuple[Floats, Floats]:
@@ -68,7 +67,7 @@ def calm_weights(residuals: Floats, counted: Mask, reach: int) -> tuple[Floats, 
     The weight is 1 in an ordinary stretch, and falls with the variance in a turbulent one such as a lockdown.
     """
     size = np.abs(residuals)
-    usual = 1.5 * median(size, counted) + 1e-5
+    usual = 1.5 * median_where(size, counted) + 1e-5
     local = np.maximum(1.25 * smooth(size, counted, reach), usual)
     return counted * (usual / local) ** 2, local
 

@@ -19,6 +19,7 @@ from models.evaluation.backtest import Backtest
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.result import FitResult
 from models.transforms.season.transform import Season
+from models.transforms.shifts import by_group
 
 KNOTS = np.geomspace(1, MAX_STEPS, 25).round(3)
 NOISE_SHARE = 0.7  # of the squared error one step ahead
@@ -72,16 +73,12 @@ def seasonal_errors(pipeline: FittedPipeline, offsets: Floats, season: int, grow
     curves = np.tile(KNOTS**growth, (len(offsets), 1)) if spreads is None else spreads / spreads[:, :1]
     noise = _noise(history, season, holidays, NOISE_DAYS if daily else NOISE_CYCLES * season)
     return SeasonalErrors(
-        offsets=_with_mean(offsets),
+        offsets=by_group(history, offsets, offsets.mean()),
         knots=KNOTS,
-        curves=_with_mean(curves).round(3),
-        noise=_with_mean(noise).round(3),
+        curves=by_group(history, curves, curves.mean(axis=0)).round(3),
+        noise=by_group(history, noise, noise.mean(axis=0)).round(3),
         holidays=holidays,
     )
-
-
-def _with_mean(by_series: Floats) -> Floats:
-    return np.concatenate([by_series, by_series.mean(axis=0, keepdims=True)])
 
 
 def _noise(history: Panel, season: int, holidays: list[int], steps: int) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from models.core.errors import InputError
 from models.data.dataset import Dataset
 from models.data.paths import MAX_STEPS
-from models.data.seasonality import CALENDAR_SEASONS, calendar_season
+from models.data.seasonality import CALENDAR_SEASONS, MONTHLY, calendar_season, steps_per_year
 from models.evaluation.splits import Scheme
 from models.jobs.comparing.plan import ComparisonPlan
 from models.methods.base import HIDDEN_SIZES_TRIED, Size
@@ -15,6 +15,7 @@ from models.pipeline.fitting import Pipeline
 from models.pipeline.miv import MOST_ROWS
 from models.spec import Recipe
 from models.transforms.long_run.transform import MOST_DRIVERS
+from models.transforms.season.days import YEARS
 from models.transforms.season.transform import YEARLY_CYCLES
 
 MAX_JOB_SECONDS = 1800
@@ -49,6 +50,16 @@ def _season_numbers(recipe: Recipe, dataset: Dataset) -> int:
     return len(panel.first_rows) * length * (rows + length)
 
 
+def _season_bytes(recipe: Recipe, dataset: Dataset) -> float:
+    """The regression's, and for days and weeks the backfitting's grids and each fit's tables."""
+    if not recipe.season:
+        return 0
+    panel, per_year = dataset.panel, steps_per_year(dataset.timeline, int(recipe.season))
+    cells = len(panel.first_rows) * min(float(np.ptp(panel.time)) + 1, YEARS * per_year) * (per_year > MONTHLY)
+    tables = len(panel.first_rows) * (len(panel.driver_names) + 1) * (per_year > MONTHLY)
+    return float(80 * _season_numbers(recipe, dataset) + 200 * cells + 2e5 * tables)
+
+
 def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     """One fit of the whole pipeline on one core, to within a factor of a few."""
     pipeline, (rows, drivers, _) = Pipeline.of(recipe), _size(dataset)
@@ -57,7 +68,7 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     if events := _count_events(recipe, dataset):
         seconds += len(dataset.panel.first_rows) * 1e-4 * events + rows * events * (2e-7 + 2e-9 * events)
     if recipe.season:  # the target and each driver get a regression on the season's dummies
-        seconds += (drivers + 1) * (3e-3 + 2e-8 * _season_numbers(recipe, dataset) + 1e-6 * rows)
+        seconds += (drivers + 1) * (3e-3 + 2e-8 * _season_numbers(recipe, dataset) + 1.5e-6 * rows)
     screening_seeds, sizing_seeds = pipeline.votes
     sizings = pipeline.searches_size + pipeline.sizes_after_screening
     seconds *= 1 + pipeline.method.screens * screening_seeds + sizings * sizing_seeds * HIDDEN_SIZES_TRIED
@@ -78,7 +89,7 @@ def training_bytes(recipe: Recipe, dataset: Dataset, schemes: list[Scheme]) -> f
         numbers_each += (size.drivers + 2) * pipeline.votes[0]
     return (
         _WORKING_BYTES
-        + 80 * _season_numbers(recipe, dataset)
+        + _season_bytes(recipe, dataset)
         + 8 * size.rows * (numbers_each * count_fits(schemes) + 5 * _count_events(recipe, dataset))
     )
 

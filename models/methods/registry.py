@@ -10,6 +10,7 @@ from models.methods.base import Method
 from models.methods.changes import auto_forecast, change_network
 from models.methods.levels import ensemble, level_network, svr
 from models.methods.seasonal import forecaster as seasonal
+from models.methods.seasonal.tuning import SeasonalTuning
 from models.spec import Form, MethodName, Recipe
 
 AnyFitted = Annotated[
@@ -64,7 +65,7 @@ METHODS: dict[MethodName, Forms] = {
     "gompertz": {"changes": gompertz.METHOD},
     "contract": {"changes": contract.METHOD},
 }
-WITH_A_SEASON: dict[MethodName, Forms] = {"auto": {"changes": seasonal.method("pso")}}
+WITH_A_SEASON: dict[MethodName, Forms] = {"auto": {"changes": seasonal.method("pso", SeasonalTuning())}}
 """What takes a method's place where the recipe has a season."""
 
 

@@ -22,10 +22,10 @@ def _flat(values: Floats) -> Floats:
 Vector = Annotated[Array, AfterValidator(_flat)]
 
 
-def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float = 0) -> Floats:
+def by_group(history: Panel, by_series: NDArray[np.generic], otherwise: float | Floats = 0) -> Floats:
     """By group number. The last entry serves a group that was not seen."""
     values = np.full(
-        (max(len(history.group_labels), history.group[-1] + 1) + 1, *np.shape(by_series)[1:]), float(otherwise)
+        (max(len(history.group_labels), history.group[-1] + 1) + 1, *np.shape(by_series)[1:]), otherwise, dtype=float
     )
     values[history.group[history.first_rows]] = by_series
     return values

@@ -18,7 +18,7 @@ from models.methods.seasonal.pretrained import Inputs, Resolution, describe, for
 from scripts.pretrain.simulator import PRIORS, simulate
 
 SEED = 0
-HIDDEN = (128, 128, 128)
+NODES = 128  # in each hidden layer
 SERIES_AT_ONCE = 2000
 BATCH = 512
 LEARNING_RATE = 4e-3
@@ -26,7 +26,7 @@ WEIGHT_DECAY = 0.05
 LEAST_ERROR = 0.003  # no forecast needs to be closer
 
 
-def pretrain(resolution: Resolution, series: int, steps: int) -> list[Floats]:
+def pretrain(resolution: Resolution, series: int, steps: int, layers: int) -> list[Floats]:
     rng, parts = np.random.default_rng(SEED), []
     torch.manual_seed(SEED)
     for _ in range(series // SERIES_AT_ONCE + 1):
@@ -35,7 +35,7 @@ def pretrain(resolution: Resolution, series: int, steps: int) -> list[Floats]:
     unseen = [torch.from_numpy(array) for array in parts.pop()]
     arrays = [torch.from_numpy(np.concatenate(column)) for column in zip(*parts, strict=True)]
 
-    weights = _starting_weights(arrays[0].shape[1], resolution)
+    weights = _starting_weights(arrays[0].shape[1], layers, resolution)
     optimiser = torch.optim.AdamW(weights, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.1)
     knots = torch.tensor(resolution.knots, dtype=torch.float32)
@@ -63,10 +63,10 @@ def pretrain(resolution: Resolution, series: int, steps: int) -> list[Floats]:
     return [each.detach().numpy().astype(np.float16) for each in weights]
 
 
-def _starting_weights(features: int, resolution: Resolution) -> list[Any]:
+def _starting_weights(features: int, layers: int, resolution: Resolution) -> list[Any]:
     """At first the network is an exponentially weighted mean of the blocks."""
     weights = []
-    for inputs, outputs in pairwise((features, *HIDDEN, resolution.outputs)):
+    for inputs, outputs in pairwise((features, *[NODES] * layers, resolution.outputs)):
         weights += [(2 * torch.rand(inputs, outputs) - 1) / inputs**0.5, torch.zeros(outputs)]
     weights[-2] *= 0.1
     blocks = len(resolution.blocks)
@@ -77,13 +77,14 @@ def _starting_weights(features: int, resolution: Resolution) -> list[Any]:
 @click.command(help=__doc__)
 @click.option("--series", default=800_000, show_default=True, help="Simulated for each network.")
 @click.option("--steps", default=12_000, show_default=True, help="Of gradient descent.")
+@click.option("--layers", type=click.IntRange(0, 4), default=3, show_default=True, help="Hidden ones.")
 @click.option("--output", type=Path, default=Path(pretrained.__file__).with_name(pretrained.WEIGHTS_FILE))
-def main(series: int, steps: int, output: Path) -> None:
+def main(series: int, steps: int, layers: int, output: Path) -> None:
     torch.set_num_threads(1)
     arrays: dict[str, Any] = {
         f"{resolution.name}-{number}": array
         for resolution in PRIORS
-        for number, array in enumerate(pretrain(resolution, series, steps))
+        for number, array in enumerate(pretrain(resolution, series, steps, layers))
     }
     np.savez_compressed(output, **arrays)
 

@@ -120,6 +120,14 @@ def check_fare_review(reader, service):
     assert 5 < plan.solution.change_pct < 10
 
 
+def check_seasons(reader, service):
+    rail = reader.variables["rail"].set_index("time")
+    assert rail["value"].idxmax() == "2023-10-01"
+    assert rail["value"].idxmin() == "2023-02-01"
+    assert ((rail["lower"] < rail["value"]) & (rail["value"] < rail["upper"])).all()
+    assert (reader.folder / "riders.html").read_text().count("Season and holidays") == 1
+
+
 PAGES = {
     "README.md": check_readme,
     "docs/scenarios.md": check_scenarios,
@@ -130,6 +138,7 @@ PAGES = {
     "docs/lockdown.md": check_lockdown,
     "docs/nightly.md": check_nightly,
     "docs/client.md": check_client,
+    "docs/seasons.md": check_seasons,
     "docs/export.md": None,
     "docs/reports.md": check_reports,
 }

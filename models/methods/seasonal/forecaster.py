@@ -5,48 +5,32 @@ Drivers reach the forecast through the pipeline's transforms.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from models.core.progress import Progress, no_progress, progress_within
+from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Floats, Ints, Number
 from models.data.panel import Panel, Paths
 from models.data.seasonality import MONTHLY, steps_per_year
 from models.data.smoothing import along_knots, latest, log_offsets
 from models.methods.base import Fitted, Forecaster, Member, Method, Run, Size, no_drivers
 from models.methods.networks import search_seconds
-from models.methods.seasonal.blend import SMOOTHER_SHARE, Blend, blend
+from models.methods.seasonal.blend import blend_paths
 from models.methods.seasonal.pretrained import DAYS, MONTHS, QUARTERS
-from models.methods.seasonal.table_network import HIDDEN, INPUTS, ORIGINS, Grid
+from models.methods.seasonal.table_network import INPUTS, TableNetwork
+from models.methods.seasonal.tuning import SeasonalTuning
 from models.network.architecture import Network
-from models.network.fitting import Trace, TrainedNetwork, fit_networks
+from models.network.fitting import Trace, fit_networks
 from models.network.settings import TrainingSettings
 from models.spec import Recipe
 from models.transforms.mean_reversion import MeanReversion, SparseCounts
 from models.transforms.shocks import Shocks, SuspectLastRows
 
 QUARTERLY = 6  # steps a year, at most
-NEAR_YEARS = 8 / 52  # beyond this, days and weeks follow the forecast of their monthly means
-YEARLY_DAMPING = 0.9  # of the slope beyond the last knot
-SPREAD_GROWTH = 0.75  # the power of the horizon that the spread follows there
-TRAINING = TrainingSettings(epochs=10)
-
-
-@dataclass(frozen=True)
-class Parts:
-    """What an ablation can change."""
-
-    smoother_share: float = SMOOTHER_SHARE
-    table_network: bool = True
-    hidden: int = HIDDEN
-    swarm: bool = True
-
-
-EVERY_PART = Parts()
+CONVERGED = 1e-3  # the share by which an epoch must lower the loss
 
 
 class SeasonalForecast(Fitted):
@@ -96,58 +80,56 @@ class SeasonalForecast(Fitted):
 
 
 def fit(
-    optimiser: str, runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress, parts: Parts = EVERY_PART
+    optimiser: str | None, tuning: SeasonalTuning, runs: Sequence[Run], recipe: Recipe, progress: Progress
 ) -> list[SeasonalForecast]:
-    network, fitted = Network(INPUTS, parts.hidden, linear_path=True), []
-    for done, run in enumerate(runs):
-        stretch = progress_within(progress, done / len(runs), (done + 1) / len(runs))
-        stretch(0.0)
-        panel, per_year = run.panel, steps_per_year(run.panel.timeline, int(recipe.season or 0))
-        resolution = QUARTERS if per_year <= QUARTERLY else MONTHS if per_year <= MONTHLY else DAYS
-        offsets = log_offsets(panel, panel.target)
-        logs = np.log(panel.target + offsets[panel.series])
-        near = min(DAYS.knots[-1], max(4, round(NEAR_YEARS * per_year))) if resolution is DAYS else resolution.knots[-1]
-        reach = min(near, 4 * DAYS.cycle) if resolution is DAYS else resolution.cycle
-        grid = Grid(*latest(panel, logs, Grid.width(resolution)), resolution, reach)
-        blended = blend(grid.logs, grid.seen, resolution, parts.smoother_share)
-
-        trained = None
-        path: Floats = grid.logs[:, -1:] + blended.change
-        learns = parts.table_network and recipe.changes.pooling
-        if learns and (rows := grid.training_set(network, run.seed, parts.smoother_share)):
-            (trained,) = fit_networks(
-                network, [rows], optimiser if parts.swarm else None, recipe.swarm, TRAINING, stretch, 1e-3
-            )
-            path += _correction(network, trained, grid, blended)
-        knots: Floats = np.array([knot for knot in resolution.knots if knot <= near], dtype=float)
-        path, spreads = path[:, : len(knots)], blended.spread[:, : len(knots)]
-        if resolution is DAYS:
-            knots, path, spreads = _continued_by_month(panel, logs, per_year, knots, path, spreads, parts)
-        shares = {"pretrained BP network": 1 - parts.smoother_share, "damped smoother": parts.smoother_share}
-        fitted.append(
-            SeasonalForecast(
-                knots=knots,
-                offsets=offsets,
-                logs=path,
-                spreads=np.maximum.accumulate(spreads, axis=1),
-                damping=YEARLY_DAMPING ** (1 / per_year),
-                spread_growth=SPREAD_GROWTH,
-                blend=[Member(name=name, weight=share) for name, share in shares.items()],
-                trace=trained.trace if trained else None,
-            )
-        )
-    return fitted
+    return [
+        _fit_run(optimiser, tuning, run, recipe, progress_within(progress, done / len(runs), (done + 1) / len(runs)))
+        for done, run in enumerate(runs)
+    ]
 
 
-def _correction(network: Network, trained: TrainedNetwork, grid: Grid, blended: Blend) -> Floats:
-    inputs = grid.inputs(grid.logs, blended, grid.pool_moves()[-1:])
-    learnt = np.searchsorted(grid.resolution.knots, grid.reach, side="right") - 1
-    spread = np.minimum(blended.spread, blended.spread[:, learnt, None])
-    return network.layers(trained.weights[None]).predict(inputs.reshape(-1, INPUTS)).reshape(spread.shape) * spread
+def _fit_run(
+    optimiser: str | None, tuning: SeasonalTuning, run: Run, recipe: Recipe, progress: Progress
+) -> SeasonalForecast:
+    progress(0.0)
+    panel, per_year = run.panel, steps_per_year(run.panel.timeline, int(recipe.season or 0))
+    resolution = QUARTERS if per_year <= QUARTERLY else MONTHS if per_year <= MONTHLY else DAYS
+    near, reach = resolution.knots[-1], resolution.cycle
+    if resolution is DAYS:
+        near = min(near, max(4, round(tuning.near_weeks * per_year / 52)))
+        reach = min(near, 4 * DAYS.cycle)
+    offsets = log_offsets(panel, panel.target)
+    logs = np.log(panel.target + offsets[panel.series])
+    width = resolution.window + tuning.table_network.cycles_back[resolution.name] * resolution.cycle
+    recent, seen = latest(panel, logs, width)
+    blended = blend_paths(recent, seen, resolution, tuning.smoother)
+    path: Floats = recent[:, -1:] + blended.change
+
+    network, trace = TableNetwork(recent, seen, resolution, reach, tuning), None
+    if recipe.changes.pooling and (rows := network.training_set(run.seed, recipe.changes.decay)):
+        training = TrainingSettings(epochs=tuning.table_network.epochs)
+        (trained,) = fit_networks(network.shape, [rows], optimiser, recipe.swarm, training, progress, CONVERGED)
+        path, trace = path + network.correction(trained.weights, blended), trained.trace
+
+    knots: Floats = np.array([knot for knot in resolution.knots if knot <= near], dtype=float)
+    path, spreads = path[:, : len(knots)], blended.spread[:, : len(knots)]
+    if resolution is DAYS:
+        knots, path, spreads = _continued_by_month(panel, logs, per_year, knots, path, spreads, tuning)
+    shares = {"pretrained BP network": 1 - tuning.smoother.share, "damped smoother": tuning.smoother.share}
+    return SeasonalForecast(
+        knots=knots,
+        offsets=offsets,
+        logs=path,
+        spreads=np.maximum.accumulate(spreads, axis=1),
+        damping=tuning.yearly_damping ** (1 / per_year),
+        spread_growth=tuning.spread_growth,
+        blend=[Member(name=name, weight=share) for name, share in shares.items()],
+        trace=trace,
+    )
 
 
 def _continued_by_month(
-    panel: Panel, logs: Floats, per_year: float, knots: Floats, path: Floats, spreads: Floats, parts: Parts
+    panel: Panel, logs: Floats, per_year: float, knots: Floats, path: Floats, spreads: Floats, tuning: SeasonalTuning
 ) -> tuple[Floats, Floats, Floats]:
     """Days say little about next year, so the far path takes its changes from the forecast of monthly means."""
     month = round(per_year / 12)
@@ -156,7 +138,7 @@ def _continued_by_month(
     before = (0, 0), (MONTHS.window - months, 0)
     means = np.pad(daily.reshape(len(path), months, month).mean(axis=2), before, "edge")
     seen = np.pad(seen[:, month - 1 :: month], before)
-    monthly = blend(means, seen, MONTHS, parts.smoother_share)
+    monthly = blend_paths(means, seen, MONTHS, tuning.smoother)
     middles = np.array(MONTHS.knots) * month - (month - 1) / 2
     far = middles > 1.5 * knots[-1]
     joint = np.array([np.interp(knots[-1], middles, row) for row in np.eye(len(middles))])
@@ -169,15 +151,16 @@ def _continued_by_month(
     )
 
 
-def _seconds(optimiser: str, recipe: Recipe, size: Size) -> float:
-    weights = Network(INPUTS, HIDDEN, linear_path=True).size
-    return 0.03 + 1e-4 * size.series + 1e-7 * size.rows + search_seconds(optimiser, recipe, 7 * ORIGINS, weights)
+def _seconds(optimiser: str | None, tuning: SeasonalTuning, recipe: Recipe, size: Size) -> float:
+    weights = Network(INPUTS, tuning.table_network.hidden, linear_path=True).size
+    searching = search_seconds(optimiser, recipe, 7 * tuning.table_network.origins, weights)
+    return 0.01 + 1e-4 * size.series + 5e-7 * size.rows + searching
 
 
-def method(optimiser: str) -> Method:
+def method(optimiser: str | None, tuning: SeasonalTuning) -> Method:
     return Method(
-        partial(fit, optimiser),
-        partial(_seconds, optimiser),
+        partial(fit, optimiser, tuning),
+        partial(_seconds, optimiser, tuning),
         numbers_per_row=lambda size: 5 + 1000 * size.series // size.rows,
         reads=("changes",),
         has_long_run=True,

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.core.schema import Floats, Mask
-from models.data.smoothing import median
+from models.data.smoothing import median_where
 
 WEIGHTS_FILE = "pretrained.npz"
 SLOPES = 5
@@ -62,7 +62,7 @@ def describe(logs: Floats, seen: Mask, resolution: Resolution) -> Inputs:
     window, cycle, lengths = resolution.window, resolution.cycle, np.array(resolution.blocks)
     starts = np.cumsum(lengths) - lengths
     moves, moved = np.abs(np.diff(past, append=past[:, -1:])), np.pad(seen[:, 1:], ((0, 0), (0, 1)))
-    scale = 0.7 * median(moves[:, : window // 2], moved[:, : window // 2]) + 0.3 * median(moves, moved)
+    scale = 0.7 * median_where(moves[:, : window // 2], moved[:, : window // 2]) + 0.3 * median_where(moves, moved)
     scale += 0.05 * moves.sum(axis=1, keepdims=True) / np.maximum(moved.sum(axis=1, keepdims=True), 1) + 1e-4
 
     def interquartile_mean(start: int, length: int) -> Floats:
@@ -70,7 +70,7 @@ def describe(logs: Floats, seen: Mask, resolution: Resolution) -> Inputs:
         return np.asarray(np.sort(past[:, start : start + length])[:, cut : length - cut].mean(axis=1))
 
     def slope(lag: int, count: int) -> Floats:
-        return median((past[:, :-lag] - past[:, lag:])[:, :count], seen[:, lag:][:, :count]) / lag
+        return median_where((past[:, :-lag] - past[:, lag:])[:, :count], seen[:, lag:][:, :count]) / lag
 
     levels = np.column_stack(list(map(interquartile_mean, starts, lengths)))
     spans = (cycle // 2, cycle // 2), (cycle, cycle), (cycle, 3 * cycle), (cycle, window), (3 * cycle, window)
@@ -92,9 +92,10 @@ def describe(logs: Floats, seen: Mask, resolution: Resolution) -> Inputs:
 
 def forward(weights: list[Any], inputs: Inputs, knots: Any, library: ModuleType = np) -> tuple[Any, Any]:
     """The change from the last value at each knot, and the log of its spread. `weights` alternate with biases."""
-    hidden = (inputs.features @ weights[0] + weights[1]).clip(0)
-    for matrix, bias in zip(weights[2:-2:2], weights[3:-2:2], strict=True):
-        hidden = hidden + (hidden @ matrix + bias).clip(0)
+    hidden = inputs.features
+    for depth, (matrix, bias) in enumerate(zip(weights[:-2:2], weights[1:-2:2], strict=True)):
+        layer = (hidden @ matrix + bias).clip(0)
+        hidden = hidden + layer if depth else layer
     outputs = (hidden @ weights[-2] + weights[-1]).reshape(len(hidden), len(knots), -1)
     attention = library.exp(outputs[..., : -SLOPES - 2].clip(-25, 25))
     level = (attention * inputs.levels[:, None]).sum(-1) / attention.sum(-1)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
-from models.data.smoothing import TINY, calm_weights, median, outlier_weights
+from models.data.smoothing import TINY, calm_weights, median_where, outlier_weights
 
 LEVEL_MEMORY = 0.4  # of the local level, a step; errors hardly change between 0.1 and 0.7
 EVIDENCE_MEMORY = 0.95  # a cycle: the calendar's effects change slowly
@@ -64,7 +64,7 @@ def fit_cycle(
     lasting = EVIDENCE_MEMORY**age
 
     design = np.concatenate([seasonal, calendar], axis=2)
-    spread = 2.5 * median(np.abs(target), counted) + 1e-5
+    spread = 2.5 * median_where(np.abs(target), counted) + 1e-5
     weights, variance = counted * outlier_weights(target, spread), (spread[:, 0] / 10) ** 2
     for _ in range(REWEIGHTINGS):
         penalty = np.column_stack([np.full((len(logs), length), RIDGE), variance[:, None] / regressors.prior_sd**2])

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
-from models.data.smoothing import TINY, calm_weights, median, moving_sum, outlier_weights, smooth
+from models.data.smoothing import TINY, calm_weights, median_where, moving_sum, outlier_weights, smooth
 from models.transforms.season.calendars import Days
 from models.transforms.season.cycles import LEAST_NOISE
 
@@ -188,7 +188,7 @@ class _Window:
         if values.shape[1] <= year:
             return np.zeros_like(values)
         counted = (weights[:, year:] > 0) & (weights[:, :-year] > 0)
-        slope = median(values[:, year:] - values[:, :-year], counted) / year
+        slope = median_where(values[:, year:] - values[:, :-year], counted) / year
         return np.asarray(slope * (self.steps - self.steps[-1]))
 
     def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...]) -> tuple[Floats, Mask]:
@@ -211,7 +211,7 @@ class _Window:
         for (fine, coarse), days in zip(pairwise(levels), reaches[1:], strict=True):
             band = fine - coarse
             power = smooth(band**2, seen, self.reach(max(30, days // 2)))
-            usual = median(power, seen) + TINY**2
+            usual = median_where(power, seen) + TINY**2
             weights, band = (seen * usual / np.maximum(power, usual))[:, at] * recency, band[:, at]
             shares = weights / (weights.sum(axis=1, keepdims=True) + TINY**2)
             mean, square = (shares * band).sum(axis=1), (shares * band**2).sum(axis=1)

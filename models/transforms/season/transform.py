@@ -23,6 +23,7 @@ from models.transforms.base import Transform
 from models.transforms.season.calendars import Days, holidays_of, kinds_of_days, period_regressors
 from models.transforms.season.cycles import NO_REGRESSORS, Regressors, fit_cycle
 from models.transforms.season.days import YEARS, fit_days, keys_of
+from models.transforms.shifts import by_group
 
 SEASON, CALENDAR = "season", "calendar"
 """The components: what comes round with the week and the year, and what holidays and working days add."""
@@ -218,16 +219,12 @@ def _fit_pattern(
     if not found.any():
         return None
 
-    def by_group(array: Floats) -> Floats:
-        spread = np.repeat(array.mean(axis=0, keepdims=True), len(history.group_labels) + 1, axis=0)
-        spread[history.group[history.first_rows]] = array
-        return spread
-
-    def stored(array: Floats) -> Floats:
-        return by_group(array * found[:, None]).round(DECIMALS) + 0.0  # adding 0 turns -0.0 into 0.0
+    def stored(effects: Floats) -> Floats:
+        effects = effects * found[:, None]
+        return by_group(history, effects, effects.mean(axis=0)).round(DECIMALS) + 0.0  # adding 0 turns -0.0 into 0.0
 
     return Pattern(
-        offsets=by_group(offsets),
+        offsets=by_group(history, offsets, offsets.mean()),
         factors=stored(factors),
         coefficients=stored(coefficients),
         tables=[stored(table) for table in tables],
