@@ -73,7 +73,10 @@ class Set:
         panel = self.plan.dataset.training()
         (fit,) = replace(Pipeline.of(self.plan.recipe), method=method).fit([Run(panel, self.plan.seed)])
         number = {label: at for at, label in enumerate(panel.group_labels)}
-        group, time = np.array([number[label] for label in self.rows["series"]]), panel.timeline.steps(self.rows["step"])
+        group, time = (
+            np.array([number[label] for label in self.rows["series"]]),
+            panel.timeline.steps(self.rows["step"]),
+        )
         return self.mase(fit.predict(group, time, np.empty((len(group), 0))))
 
 

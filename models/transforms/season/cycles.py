@@ -61,6 +61,8 @@ def fit_cycle(
     calendar, target = _whiten(calendar), _whiten(logs - calendar @ regressors.prior_mean)
     counted = np.diff(steps, prepend=steps[:, :1]) > 0
     freedom = counted.sum(axis=1) - length
+    # With about one row for each factor most residuals are 0, and every other row would look odd.
+    can_judge = np.clip(freedom / length - 0.75, 0, 1)[:, None]
     lasting = EVIDENCE_MEMORY**age
 
     design = np.concatenate([seasonal, calendar], axis=2)
@@ -71,7 +73,7 @@ def fit_cycle(
         solution, precision = _regress(design, target, weights * lasting, penalty + TINY)
         residuals = target - (design @ solution[..., None])[..., 0]
         calm, spread = calm_weights(residuals, counted, reach=1)
-        weights = calm * outlier_weights(residuals, spread)
+        weights = counted * (calm * outlier_weights(residuals, spread)) ** can_judge
         # Downweighting hides a sixth of normal errors' variance, and each coefficient takes up to one row's.
         spare = np.maximum(freedom - calendar.shape[2] / 2, 0.5)
         variance = 1.2 * (weights * residuals**2).sum(axis=1) / spare + LEAST_NOISE**2

@@ -34,7 +34,7 @@ SUNDAY_LIKENESS, SUNDAY_PRIOR = 0.7, 4
 COMMON_PRIOR, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR = 3, 0.15, 1.0
 WEEKDAY_PRIOR = 3
 RECURRING_DOUBT = 6  # a squared t statistic: of so many dates, a few recur by chance
-PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.6, 0.1  # of years that have no other to be compared with
+PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.75, 0.1  # of years that have no other to be compared with
 CLEAR_AGREEMENT = 3  # standard errors
 
 
@@ -72,7 +72,8 @@ def fit_days(logs: Floats, seen: Mask, first: int, days: Days, week: int) -> Day
         tables, holidays = window.holidays(residuals, weekly, recent, spread)
         rest = logs - holidays
         rest -= window.weekly_pattern(rest - level, weights, SLOW_WEEKS)
-        table, found = window.profile(rest, profile, seen * outlier_weights(residuals - holidays, spread))
+        noise = spread.min(axis=1, keepdims=True) ** 2
+        table, found = window.profile(rest, profile, seen * outlier_weights(residuals - holidays, spread), noise)
         profile = table[:, days.of_year[steps]]
     return DayEffects([*tables, table], found)
 
@@ -162,14 +163,14 @@ class _Window:
         means[:, 0] = 0
         return means
 
-    def profile(self, values: Floats, before: Floats, weights: Floats) -> tuple[Floats, Mask]:
+    def profile(self, values: Floats, before: Floats, weights: Floats, noise: Floats) -> tuple[Floats, Mask]:
         """The table of the yearly profile. Its estimate from `before` keeps the trend from following the season."""
         weekend = self.days.weekend[self.steps]
         values = values - self._line(values - before, weights)
         evened = weights * np.where(weekend, 0.3, 1)
         levels = [smooth(values, evened, self.reach(days)) for days in PROFILE_REACHES[:-1]]
         levels.append(smooth(values - before, evened, self.reach(PROFILE_REACHES[-1])))
-        common, found = self._recurring_part(levels, PROFILE_REACHES)
+        common, found = self._recurring_part(levels, PROFILE_REACHES, noise)
         contrast = np.zeros_like(common)
         if weekend.any():
             wiggles = values - levels[1]
@@ -177,7 +178,7 @@ class _Window:
                 smooth(wiggles, weights * weekend, days) - smooth(wiggles, weights * ~weekend, days)
                 for days in WEEKEND_REACHES
             ]
-            contrast, _ = self._recurring_part(contrasts, WEEKEND_REACHES)
+            contrast, _ = self._recurring_part(contrasts, WEEKEND_REACHES, noise / weekend.var())
         share = 0.3 * weekend.mean() / np.where(weekend, 0.3, 1).mean()  # the weekends' in `common`
         table = np.stack([common - share * contrast, common + (1 - share) * contrast], axis=2)
         return table.reshape(len(values), -1)[:, : self.days.of_year.max() + 1], found
@@ -191,8 +192,11 @@ class _Window:
         slope = median_where(values[:, year:] - values[:, :-year], counted) / year
         return np.asarray(slope * (self.steps - self.steps[-1]))
 
-    def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...]) -> tuple[Floats, Mask]:
-        """What recurs of the bands between ever smoother `levels`, as (series, places in the year)."""
+    def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...], white: Floats) -> tuple[Floats, Mask]:
+        """What recurs of the bands between ever smoother `levels`, as (series, places in the year).
+
+        `white` is the variance of one step's noise.
+        """
         seen, per_year = self.settled, self.days.per_year
         places = int(np.ceil(per_year))
         years = np.arange(self.steps[0] // per_year, self.steps[-1] // per_year + 1)
@@ -208,7 +212,7 @@ class _Window:
             return np.asarray(0.75 * local + 0.25 * values.mean(axis=1, keepdims=True))
 
         profile, evidence = np.zeros((len(seen), places)), np.zeros(len(seen))
-        for (fine, coarse), days in zip(pairwise(levels), reaches[1:], strict=True):
+        for (fine, coarse), (fine_days, days) in zip(pairwise(levels), pairwise(reaches), strict=True):
             band = fine - coarse
             power = smooth(band**2, seen, self.reach(max(30, days // 2)))
             usual = median_where(power, seen) + TINY**2
@@ -219,7 +223,9 @@ class _Window:
             products = mean**2 - ((shares * band) ** 2).sum(axis=1)
             pairs = shares.sum(axis=1) ** 2 - (shares**2).sum(axis=1)
             power = nearby(square)
-            signal = np.maximum(nearby(products) + PRIOR_AGREEMENT_WEIGHT * PRIOR_AGREEMENT * power, 0)
+            # Before years can be compared, a share is trusted of what white noise alone would not put in this band.
+            prior = PRIOR_AGREEMENT * np.maximum(power - white / 2 / (2 * self.reach(fine_days) + 1), 0)
+            signal = np.maximum(nearby(products) + PRIOR_AGREEMENT_WEIGHT * prior, 0)
             signal /= nearby(pairs) + PRIOR_AGREEMENT_WEIGHT
             noise = np.maximum(power - signal, 0) * (1 - pairs)
             # A sharp feature such as Christmas may show more agreement than its neighbourhood does.
