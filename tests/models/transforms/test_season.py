@@ -48,6 +48,12 @@ def test_days_and_weeks_have_a_yearly_cycle(step):
     assert np.abs(ahead(model, horizon) / truth[-horizon:] - 1).mean() < 0.025
 
 
+@pytest.mark.parametrize(("dates", "shape"), [(month_dates(18), MONTHLY_SHAPE), (day_dates(14), WEEKLY_SHAPE)])
+def test_a_clear_season_is_found_in_two_cycles_or_less(dates, shape):
+    truth = seasonal(len(dates) + 7, shape)
+    assert ahead(trained(table(dates, noisy(truth[:-7]))), 7) == pytest.approx(truth[-7:], rel=0.05)
+
+
 def test_a_stated_season_serves_time_without_a_calendar():
     truth = seasonal(50, np.array([0.3, -0.1, 0, -0.4, 0.2]))
     columns = {"round": list(range(1, 46)), "riders": noisy(truth[:45])}
