@@ -14,7 +14,6 @@ from app.services.queue.leases import Claim
 from app.services.queue.lifecycle import succeed
 from app.services.queue.parts import add_parts, finish_part, part_outputs
 from models.core.errors import SwarmcastError
-from models.evaluation.baseline_checks import clear_defeat
 from models.jobs import training_parts
 from models.jobs.comparing import comparison
 from models.jobs.comparing.comparison_result import Comparison
@@ -83,9 +82,7 @@ def _load_inputs(database: Database, claim: Claim) -> Inputs:
 def _storing(model: Model) -> Record:
     packed = pack_model(model)
     # The card notes any defeat by a baseline. A job, like an answer, speaks only of a clear one.
-    warnings = [each for each in model.card.warnings if each.code != "baseline_wins"] + clear_defeat(
-        model.card.evaluations
-    )
+    warnings = [each for each in model.card.warnings if each.code != "baseline_wins"] + model.clear_defeat()
 
     def record(session: Session, job: Job, _task: Task) -> None:
         job.model_id = store_model(session, model=packed, name=job.name, job_id=job.id, dataset_id=job.dataset_id).id

@@ -23,4 +23,5 @@ class Interval(NamedTuple):
     value: Floats
     lower: Floats
     upper: Floats
+    record: Floats  # the highest value that each path's series has had
     multiplier: float  # how many mean absolute errors an interval of this level reaches on each side

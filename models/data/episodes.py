@@ -21,7 +21,7 @@ from models.data.outliers import (
     JUMP_DEVIATIONS,
     LEAST_JUMP,
     Departures,
-    Scale,
+    ShiftScale,
     by_series,
     deviation,
     find_jumps,
@@ -70,14 +70,14 @@ class Episode:
 @dataclass(frozen=True)
 class Episodes:
     found: list[Episode]
-    scale: Scale
+    scale: ShiftScale
     gaps: Floats
     """(rows,) take these off the levels for a history without shocks, at the level that each series has settled on."""
 
 
 def find_episodes(panel: Panel, plainly: Floats | None = None) -> Episodes:
     """Where the target has been stretched, a jump must show in it `plainly` too."""
-    scale = Scale.of(panel, panel.target)
+    scale = ShiftScale.of(panel, panel.target)
     levels = scale.levels(panel.target, panel.series)
     departures = Departures.of(panel, levels)
     jumps = jumps_among(departures, panel, panel.target)
@@ -85,7 +85,7 @@ def find_episodes(panel: Panel, plainly: Floats | None = None) -> Episodes:
         jumps &= find_jumps(panel, plainly)
     if not jumps.any():
         return Episodes([], scale, np.zeros(len(panel)))
-    driven, doubt = driver_effects(panel, levels, departures.spread, ordinary=~jumps)
+    driven, doubt = explained_by_drivers(panel, levels, departures.spread, ordinary=~jumps)
     tracker = _Tracker(panel, levels - driven, departures, doubt)
     waiting = np.flatnonzero(jumps)
     while len(waiting):
@@ -102,7 +102,9 @@ def find_breaks(panel: Panel, values: Floats) -> list[int]:
     return [each.first for each in found if rows_a_year(panel) == 1 or (each.kind == "step" and not each.half_lives)]
 
 
-def driver_effects(panel: Panel, levels: Floats, spread: Floats, ordinary: Mask, lag: int = 1) -> tuple[Floats, Floats]:
+def explained_by_drivers(
+    panel: Panel, levels: Floats, spread: Floats, ordinary: Mask, lag: int = 1
+) -> tuple[Floats, Floats]:
     """What the drivers add to each level, by a ridge regression of the ordinary changes, and each change's doubt.
 
     A fall that comes with a fare rise is evidence of an elasticity, and must not be taken for a shock.

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
-from models.data.episodes import MEMORY_YEARS, driver_effects
+from models.data.episodes import MEMORY_YEARS, explained_by_drivers
 from models.data.outliers import (
     JUMP_DEVIATIONS,
-    Scale,
+    ShiftScale,
     by_series,
     deviation,
     is_intermittent,
@@ -62,9 +62,9 @@ def runs_of(on: Mask) -> Ints:
     return np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2)
 
 
-def event_scale(panel: Panel, on: Floats) -> Scale:
+def event_scale(panel: Panel, on: Floats) -> ShiftScale:
     """Percentages suit a series with zeros only if each lies in one of a few runs of a passing event."""
-    scale = Scale.of(panel, panel.target)
+    scale = ShiftScale.of(panel, panel.target)
     is_bridged = np.zeros(len(panel), dtype=bool)
     for series in np.unique(panel.series[panel.target == 0]):
         start, stop = panel.first_rows[series], panel.last_rows[series] + 1
@@ -73,7 +73,7 @@ def event_scale(panel: Panel, on: Floats) -> Scale:
                 is_bridged[start + first : start + end] = True
     has_stray_zeros = np.bincount(panel.series, (panel.target == 0) & ~is_bridged) > 0
     is_sparse = is_intermittent(panel, np.where(is_bridged, scale.size[panel.series], panel.target))
-    return Scale(scale.logged & ~has_stray_zeros & ~is_sparse, scale.size)
+    return ShiftScale(scale.logged & ~has_stray_zeros & ~is_sparse, scale.size)
 
 
 def _bridged_runs(panel: Panel, on: Mask) -> Ints:
@@ -83,11 +83,11 @@ def _bridged_runs(panel: Panel, on: Mask) -> Ints:
     return np.asarray(runs[is_short & (runs[:, 0] >= 2) & (len(runs) <= FEW_RUNS)])
 
 
-def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passes: Mask) -> EventSizes:
+def measure_events(panel: Panel, scale: ShiftScale, on: Floats, stated: Floats, passes: Mask) -> EventSizes:
     """`on` is (rows, events). `stated` is NaN for a size to be learnt. `passes` marks the events that can end."""
     levels = scale.levels(panel.target, panel.series)
     unknown = np.isnan(stated)
-    levels -= _driver_effects(panel, levels, on)
+    levels -= _explained_outside_events(panel, levels, on)
 
     sizes = np.tile(np.nan_to_num(stated), (len(panel.first_rows) + 1, 1))
     variances, excess = np.zeros_like(sizes[:-1]), np.zeros(on.shape)
@@ -115,15 +115,18 @@ def measure_events(panel: Panel, scale: Scale, on: Floats, stated: Floats, passe
     return EventSizes(sizes, unknown & shown.any(axis=0), excess)
 
 
-def _driver_effects(panel: Panel, levels: Floats, on: Floats) -> Floats:
+def _explained_outside_events(panel: Panel, levels: Floats, on: Floats) -> Floats:
     """Learnt from changes over a whole cycle, which hold no season, and across which no event came or went."""
     lag = cycles(panel)[0]
     changes = lagged_change(panel, levels, lag)
     surprises = changes - median(by_series(panel, changes))[panel.series]
     spread = deviation(by_series(panel, surprises))
     switches = np.any([lagged_change(panel, column, lag) != 0 for column in on.T], axis=0)
+    for column in on.T:  # an event that seldom comes may be uneven, and a driver must not be credited with that
+        if len(runs := runs_of(column == 1)) <= FEW_RUNS * len(panel.first_rows):
+            switches |= (column == 1) & (np.diff(runs).max(initial=0) <= LONGEST_YEARS * rows_a_year(panel))
     ordinary = ~switches & (np.abs(surprises) <= JUMP_DEVIATIONS * spread[panel.series])
-    return driver_effects(panel, levels, spread, ordinary, lag)[0]
+    return explained_by_drivers(panel, levels, spread, ordinary, lag)[0]
 
 
 def _alike(panel: Panel, on: Floats) -> Iterator[tuple[Ints, Ints]]:

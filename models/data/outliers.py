@@ -16,6 +16,7 @@ from models.data.series import means, medians
 MAD_TO_DEVIATION = 1.48  # for normal data
 JUMP_DEVIATIONS = 5.0  # twenty normal changes reach this in about one series in a hundred
 LEAST_JUMP = 0.05  # in logs. However smooth a series, less than this is no shock to a planner
+YEARS_FOR_SEASON, SEASON_DOUBT = 3, 0.2  # with fewer years, a jump this small may be a season that was misjudged
 LEAP = 0.45  # in logs: up by a half, or down by a third
 LEAST_SPREAD = 0.25  # of the usual change, so that a very smooth series is not flagged for a ripple
 LARGEST_ROUND = 0.12  # in logs: the most that counts as the usual move of a series that mostly stands still
@@ -75,7 +76,7 @@ def is_intermittent(panel: Panel, values: Floats) -> Mask:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ShiftScale:
     """Where a shock is a shift: the logs of a series that is never negative, else multiples of its mean size."""
 
     logged: Mask  # (series,)
@@ -152,13 +153,16 @@ def medians_around(panel: Panel, values: Floats, window: int) -> tuple[Floats, F
 
 def find_jumps(panel: Panel, values: Floats) -> Mask:
     """The rows at which a column leaves its path by far more than it usually does."""
-    levels = Scale.of(panel, values).levels(values, panel.series)
+    levels = ShiftScale.of(panel, values).levels(values, panel.series)
     return jumps_among(Departures.of(panel, levels), panel, values)
 
 
 def jumps_among(departures: Departures, panel: Panel, values: Floats) -> Mask:
     judged = (panel.last_rows - panel.first_rows >= MIN_CHANGES) & ~is_intermittent(panel, values)
     jumps: Mask = departures.beyond(JUMP_DEVIATIONS, panel) & judged[panel.series]
+    if 1 < (year := rows_a_year(panel)) < 200:
+        has_few_years = (panel.last_rows - panel.first_rows < YEARS_FOR_SEASON * year)[panel.series]
+        jumps &= ~has_few_years | (np.abs(departures.distance) > SEASON_DOUBT)
     if not jumps.any():
         return jumps
     # An ordinary step toward zero is large in logs, and no jump. Nor is a count of 0 where 3 is usual.

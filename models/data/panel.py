@@ -71,9 +71,11 @@ class Occurrence:
     first: float
     last: float | None  # None if it lasts
     log_factor: float | None  # None for the size that was learnt under its name
+    groups: Sequence[int] | None = None  # None for all
 
-    def holds(self, time: Floats) -> Mask:
-        return (time > self.first - 1e-6) & (time < (np.inf if self.last is None else self.last + 1e-6))
+    def holds(self, group: Ints, time: Floats) -> Mask:
+        on = (time > self.first - 1e-6) & (time < (np.inf if self.last is None else self.last + 1e-6))
+        return on if self.groups is None else on & np.isin(group, self.groups)
 
 
 @dataclass(frozen=True)

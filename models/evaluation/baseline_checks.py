@@ -13,6 +13,13 @@ CLEAR_RATIO = 0.8
 ahead by chance, and a warning on every answer would soon go unread."""
 CLEAR_GAP = 0.015
 """And, in percentage errors, by this much. Where both are nearly right, no plan turns on the difference."""
+USELESS = 0.5
+"""A baseline with a larger percentage error has won nothing."""
+EXACT_R2 = 0.99
+CHANCE = 2.0
+"""Over the root of the independent errors: how far, in logs, the best of several baselines gets ahead by luck."""
+ORDINARY_SHARE = 0.7
+"""With fewer ordinary errors, the scores say who happened to suit a shock."""
 CLEAR_PREDICTIONS = 5
 """On fewer, any ratio could be luck."""
 
@@ -49,11 +56,11 @@ class BaselineCheck:
         errors = [each for each in (self.own, *self.baselines.values()) if each is not None]
         return error is not None and is_tie(error, min(errors))
 
-    def clearly_lost_to(self, baseline: str) -> bool:
+    def clearly_lost_to(self, baseline: str, ratio: float) -> bool:
         own, error = self.own, self.baselines[baseline]
         if own is None or error is None or is_tie(own, error):
             return False
-        return error < CLEAR_RATIO * own and (self.evaluation.metric == "rmse" or own - error > CLEAR_GAP)
+        return error < ratio * own and (self.evaluation.metric == "rmse" or error < min(own - CLEAR_GAP, USELESS))
 
     def warning(self, baseline: str) -> Notice:
         evaluation = self.evaluation
@@ -90,14 +97,17 @@ def baseline_warnings(evaluation: Evaluation) -> list[Notice]:
     return [check.warning(check.rival[1]) for check in lost if check.rival][:1]
 
 
-def clear_defeat(evaluations: Sequence[Evaluation]) -> list[Notice]:
+def clear_defeat(
+    evaluations: Sequence[Evaluation], errors: float = math.inf, ordinary_share: float = 1
+) -> list[Notice]:
     """For the model's every answer: one baseline won by a wide margin, whether the drivers were known or not.
 
-    The evaluation with the most predictions decides.
+    The evaluation with the most predictions decides. The fewer independent `errors`, the wider the margin must be.
     """
     evaluation = max(evaluations, key=lambda each: each.true_drivers.n)
-    checks = checks_of(evaluation)
-    winners = [name for name in evaluation.baselines if all(check.clearly_lost_to(name) for check in checks)]
-    if not winners or evaluation.true_drivers.n < CLEAR_PREDICTIONS:
+    is_exact = evaluation.metric == "rmse" and (evaluation.true_drivers.r2 or 0) > EXACT_R2
+    if min(evaluation.true_drivers.n, errors) < CLEAR_PREDICTIONS or ordinary_share < ORDINARY_SHARE or is_exact:
         return []
-    return [checks[0].warning(min(winners, key=lambda name: checks[0].baselines[name] or 0))]
+    checks, ratio = checks_of(evaluation), min(CLEAR_RATIO, math.exp(-CHANCE / math.sqrt(errors)))
+    winners = [name for name in evaluation.baselines if all(check.clearly_lost_to(name, ratio) for check in checks)]
+    return [checks[0].warning(min(winners, key=lambda name: checks[0].baselines[name] or 0))] if winners else []

@@ -6,12 +6,14 @@ Errors that a shock or an event caused are left out: one lockdown must not widen
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from models.core.schema import Array, Floats, Frozen, Ints, Mask
+from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK, rows_before
 from models.data.series import means
@@ -31,16 +33,20 @@ from models.transforms.base import Disturbed
 from models.transforms.events import Events
 from models.transforms.long_run.lags import step_years
 from models.transforms.saturation import Saturation
+from models.transforms.season.transform import Season
 
 DEFAULT_LEVEL = 0.8
 LEVELS = np.array([*np.arange(20) / 20, 0.975, 0.99, 0.995, 0.999, 0.9999, 0.999999])
 TAIL_FREEDOM = 3  # forecast errors have heavy tails: assume Student's t with at most so many degrees of freedom
-PRIOR_GROWTH = 0.8  # between a random walk's 0.5 and a wrong trend's 1
+# For years, between a random walk's 0.5 and a wrong trend's 1. Most of a day's error passes.
+ROWS_A_YEAR, PRIOR_GROWTH, MOST_GROWTH = (4, 12, 52), (0.8, 0.6, 0.35), (1.1, 0.8, 0.5)
+ACUTE_YEARS = 1.25  # of a collapse: its fall, and the same season a year on
 PRIOR_ERRORS = 3  # a series' own volatility counts as so many backtest errors
 LARGEST_LOG_ERROR = 2.0
 FAR_ERROR = 0.04  # the usual mean error of a long forecast, in logs, over the root of its years
 NEAR_STEPS = 5  # errors follow the power at least this far
-MOST_SURPRISE = 30
+MOST_SURPRISE = 30  # times its volatility
+WIDEST_SEASONAL = 2.5  # in logs: twelve times either way already says that nothing is known
 FROZEN_ERROR = 0.01  # of the level, one step ahead
 
 
@@ -63,6 +69,8 @@ class Calibration(Frozen):
     seasonal: SeasonalErrors | None = None
     far_error: float | None = Field(None, gt=0)
     """In logs: `FAR_ERROR` for one step. Null where the power holds however far ahead."""
+    ordinary_share: float = Field(1.0, ge=0, le=1)
+    """Of the backtest's errors. The rest came of shocks, of events, or of a season that could not yet be seen."""
 
     def multiplier(self, level: float) -> float:
         return float(np.interp(level, self.levels, self.multipliers))
@@ -83,104 +91,163 @@ class Calibration(Frozen):
     def interval(self, values: Floats, widths: Floats, group: Ints) -> tuple[Floats, Floats]:
         if not self.in_logs and not self.seasonal:
             return values - widths, values + widths
-        factor = np.exp(np.minimum(widths, 30))
+        factor = np.exp(np.minimum(widths, WIDEST_SEASONAL if self.seasonal else 30))
         if self.seasonal:
             base = np.abs(values + self.seasonal.offsets[group])
             return values - base * (1 - 1 / factor), values + base * (factor - 1)
         return values / factor, values + np.maximum(values, self.least_base) * (factor - 1)
 
 
+@dataclass(frozen=True)
+class _Errors:
+    """A backtest's ordinary errors. They are measured in the model's odds, where it has a ceiling."""
+
+    rows: Ints
+    elapsed: Floats
+    distances: Floats
+    projection_shifts: Floats | None
+    """How far projecting the drivers moved each prediction."""
+    in_logs: bool
+    target: Floats
+    """Of every row, in the same odds and with the `offsets`."""
+    offsets: Floats
+    """By series. With a season errors are always in logs, and a day without service must not rule that out."""
+    least: float
+    """The least ordinary `target`."""
+
+    @property
+    def weights(self) -> Floats:
+        """Origins that score the same row err together, so a row counts once however often it is scored."""
+        return np.asarray(1 / np.bincount(self.rows)[self.rows])
+
+
 @np.errstate(divide="ignore", invalid="ignore")
 def calibrate(
     pipeline: FittedPipeline, backtest: Backtest, predictions: Predicted, refits: Sequence[FitResult]
 ) -> Calibration:
-    """`pipeline` is the one that was fitted on every row. Errors are measured in its odds, where it has a ceiling."""
-    panel, disturbed, looks_ahead = pipeline.history, pipeline.disturbed(), backtest.scheme.looks_ahead
+    """`pipeline` is the one that was fitted on every row."""
+    disturbed, spreads = pipeline.disturbed(), spreads_in(backtest, refits)
     answered = np.isfinite(predictions.true_drivers)
-    origins = rows_before(
-        panel, panel.group[backtest.scheme.scored], panel.time[backtest.scheme.scored] - backtest.elapsed + 2 * SLACK
-    )
-    spreads, season = spreads_in(backtest, refits), backtest.scheme.season if looks_ahead else None
-    if spreads is None:
-        usable = answered & _are_ordinary(backtest.scheme.scored, origins, disturbed)
+    usable = answered & _are_ordinary(pipeline, backtest, disturbed, knows_its_error=spreads is not None)
+    errors = _measure(pipeline, backtest, predictions, usable, disturbed)
+    if not backtest.scheme.looks_ahead:
+        calibration = _without_horizon(pipeline.history, errors)
     else:
-        usable = answered & not_surprised(panel, backtest, origins, disturbed.passing)
-        if events := pipeline.transform(Events):
-            usable &= _are_ordinary(backtest.scheme.scored, origins, events.disturbed(panel))
-    rows, elapsed = backtest.scheme.scored[usable], np.maximum(backtest.elapsed[usable], 1)
+        own_view = np.empty(0) if spreads is None else spreads[usable]
+        calibration = _by_horizon(pipeline, errors, disturbed, backtest.scheme.season, own_view)
+    horizon = float(np.maximum(backtest.elapsed[answered], 1).max(initial=0))
+    share = float(usable.sum() / max(answered.sum(), 1))
+    if pipeline.transform(Season) and refits:  # an origin too early to see the season tried out another model
+        share *= float(np.mean([refit.pipeline.transform(Season) is not None for refit in refits]))
+    return calibration.model_copy(update={"horizon": horizon, "ordinary_share": share})
+
+
+def _are_ordinary(pipeline: FittedPipeline, backtest: Backtest, disturbed: Disturbed, *, knows_its_error: bool) -> Mask:
+    """Whether no shock or event lay between each scored row and its origin, or held either of them."""
+    panel, rows = pipeline.history, backtest.scheme.scored
+    origins = rows_before(panel, panel.group[rows], panel.time[rows] - backtest.elapsed + 2 * SLACK)
+
+    def on_one_path(passing: Mask, lasting: Mask) -> Mask:
+        moves = lasting.cumsum()
+        return np.asarray(~passing[rows] & ~passing[origins] & (moves[rows] == moves[origins]))
+
+    # A recovery can take years, and may be all that a backtest of months or days has seen. Its later part counts.
+    began = np.maximum.accumulate(np.where(disturbed.passing & (panel.position > 0), 0, np.arange(len(panel))))
+    year = rows_a_year(panel)
+    acute = disturbed.passing & ((np.arange(len(panel)) - began <= ACUTE_YEARS * year) | (year == 1))
+    events = pipeline.transform(Events)
+    ordinary = on_one_path(*events.disturbed(panel)) if events else np.ones(len(rows), dtype=bool)
+    if knows_its_error:
+        return np.asarray(ordinary & ~acute[origins] & not_surprised(panel, backtest, origins, disturbed.passing))
+    return np.asarray(ordinary & on_one_path(acute, disturbed.lasting))
+
+
+def _measure(
+    pipeline: FittedPipeline, backtest: Backtest, predictions: Predicted, usable: Mask, disturbed: Disturbed
+) -> _Errors:
+    panel, rows, looks_ahead = pipeline.history, backtest.scheme.scored[usable], backtest.scheme.looks_ahead
+    has_season = bool(looks_ahead and backtest.scheme.season)
 
     def odds(values: Floats, at: Ints) -> Floats:
         bend = pipeline.bend(Paths(at, panel.group[at], panel.time[at, None], panel.drivers[at, None]))
-        return (bend.odds(values[:, None])[:, 0] if bend else values) + offsets[panel.series[at]]
+        return bend.odds(values[:, None])[:, 0] if bend else values
 
-    offsets: Floats = np.zeros(len(panel.first_rows))
     target = odds(panel.target, np.arange(len(panel)))
-    if season:  # errors follow the season in logs, so a day without service must not rule them out
-        offsets = log_offsets(panel, target)
-        target = target + offsets[panel.series]
-    actual, predicted = target[rows], odds(predictions.true_drivers[usable], rows)
+    offsets = log_offsets(panel, target) if has_season else np.zeros(len(panel.first_rows))
+    target, offset = target + offsets[panel.series], offsets[panel.series[rows]]
+    predicted = odds(predictions.true_drivers[usable], rows) + offset
+
     saturation = pipeline.transform(Saturation)
     has_odds = saturation is not None and bool(saturation.reciprocal.any())  # only logs can span those
     least = float(np.min(target, where=~disturbed.passing & ((target > 0) | (not has_odds)), initial=np.inf))
     is_bounded = has_odds or (pipeline.bounds.floor is not None and pipeline.bounds.floor >= 0)
     stays_positive = 0 < least < np.inf and is_bounded
-    in_logs = bool(season) or (stays_positive and (looks_ahead or _logs_are_tighter(actual, predicted)))
-    errors = _distance(actual, predicted, in_logs=in_logs)
-    group, groups = panel.group[rows], int(panel.group.max()) + 1
-    # Origins that score the same row err together, so a row counts once however often it is scored.
-    weights = 1 / np.bincount(rows)[rows]
+    in_logs = has_season or (stays_positive and (looks_ahead or _logs_are_tighter(target[rows], predicted)))
 
-    if looks_ahead:
-        inner = pipeline.stages[-1].target  # without the season, which is no surprise
-        levels = np.log(inner if inner.min() > 0 else np.maximum(target, least)) if in_logs else target
-        volatility = _volatility(panel, levels, disturbed, in_logs=in_logs)
-        # A series that stood still and was then missed must not seem infinitely surprising, or its whole pool would.
-        volatility = np.maximum(volatility, means(errors, group, groups) / MOST_SURPRISE)
-        growth = _growth(errors / volatility[group], elapsed)
-    else:
-        volatility, growth = np.full(groups, panel.target.std() if not len(errors) else 1.0), 0.0
-        group = np.zeros_like(group)
+    shifts = None
+    if predictions.projected_drivers is not None and len(rows):
+        projected = odds(predictions.projected_drivers[usable], rows) + offset
+        shifts = np.nan_to_num(_distance(projected, predicted, in_logs=in_logs), posinf=0)
+    distances = _distance(target[rows], predicted, in_logs=in_logs)
+    return _Errors(rows, np.maximum(backtest.elapsed[usable], 1), distances, shifts, in_logs, target, offsets, least)
 
-    def scale_of(distances: Floats) -> Floats:
-        scale = _scales(distances / elapsed**growth, weights, group, volatility, prior_is_evidence=looks_ahead)
-        return np.append(scale, scale.mean()) if looks_ahead else np.full(groups + 1, scale[0])
 
-    independent = len(np.unique(rows)) / (np.sqrt(len(np.unique(group))) if looks_ahead and len(rows) else 1)
-    scale = scale_of(errors)
-    multipliers = _multipliers(independent, np.empty(0) if looks_ahead else errors / (scale[0] or 1))
+def _without_horizon(panel: Panel, errors: _Errors) -> Calibration:
+    """One scale for every row, and the errors' own quantiles."""
+    distances, groups = errors.distances, int(panel.group.max()) + 1
+    guess = np.array([1.0 if len(distances) else panel.target.std()])
+    scale = _scales(distances, errors.weights, np.zeros_like(errors.rows), guess, prior_is_evidence=False)[0]
+    independent = len(np.unique(errors.rows))
+    return Calibration(
+        in_logs=errors.in_logs,
+        scale=np.full(groups + 1, scale),
+        projection_scale=np.zeros(groups + 1),
+        growth=0,
+        levels=LEVELS,
+        multipliers=_multipliers(independent, distances / (scale or 1)),
+        errors=independent,
+        horizon=0,
+        least_base=errors.least / 4 if errors.in_logs else 0,
+    )
+
+
+def _by_horizon(
+    pipeline: FittedPipeline, errors: _Errors, disturbed: Disturbed, season: int | None, spreads: Floats
+) -> Calibration:
+    """A scale for each series, growing with the horizon. `spreads` are the method's own view of its errors, if any."""
+    panel, distances, elapsed, in_logs = pipeline.history, errors.distances, errors.elapsed, errors.in_logs
+    group, groups = panel.group[errors.rows], int(panel.group.max()) + 1
+    inner = pipeline.stages[-1].target  # without the season, which is no surprise
+    positive = inner if inner.min() > 0 else np.maximum(errors.target, errors.least)
+    volatility = _volatility(panel, np.log(positive) if in_logs else errors.target, disturbed, in_logs=in_logs)
+    # A series that stood still and was then missed must not seem infinitely surprising, or its whole pool would.
+    volatility = np.maximum(volatility, means(distances, group, groups) / MOST_SURPRISE)
+    growth = _growth(distances / volatility[group], elapsed, rows_a_year(panel))
+    scale = _scales(distances / elapsed**growth, errors.weights, group, volatility, prior_is_evidence=True)
+
+    scored, scored_series = len(np.unique(errors.rows)), max(len(np.unique(group)), 1)
+    independent = scored / np.sqrt(scored_series)
+    multipliers = _multipliers(independent, np.empty(0))
     if season and (first := pipeline.method.spread(panel, panel.last_rows, np.ones(groups))) is not None:
-        ratios = errors / (np.empty(0) if spreads is None else spreads[usable])
         # Errors along one path are much alike: a whole horizon of them is worth about three.
-        each = 3 * len(np.unique(rows)) / len(np.unique(group)) / max(3, elapsed.max()) if len(rows) else 0
-        own = first * spread_corrections(ratios, group, groups, each, SPREAD_LEVEL)
-        scale = np.append(own, own.mean()) / np.interp(SPREAD_LEVEL, LEVELS, multipliers)
-    if looks_ahead:
-        scale[:-1] = np.maximum(scale[:-1], _frozen_scales(panel, in_logs=in_logs))
-    projection_scale = np.zeros_like(scale)
-    if predictions.projected_drivers is not None and len(errors):
-        shifts = np.nan_to_num(
-            _distance(odds(predictions.projected_drivers[usable], rows), predicted, in_logs=in_logs), posinf=0
-        )
-        projection_scale = scale * np.mean(shifts / (scale[group] * elapsed**growth))
+        each = 3 * scored / scored_series / elapsed.max(initial=3)
+        scale = first * spread_corrections(distances / spreads, group, groups, each, SPREAD_LEVEL)
+        scale /= np.interp(SPREAD_LEVEL, LEVELS, multipliers)
+    scale = np.append(np.maximum(scale, _frozen_scales(panel, in_logs=in_logs)), scale.mean())
+    shifts = errors.projection_shifts
     return Calibration(
         in_logs=in_logs and not season,
         scale=scale,
-        projection_scale=projection_scale,
+        projection_scale=scale * (0 if shifts is None else np.mean(shifts / (scale[group] * elapsed**growth))),
         growth=growth,
         levels=LEVELS,
         multipliers=multipliers,
         errors=independent,
-        horizon=np.maximum(backtest.elapsed[answered], 1).max(initial=0),
-        least_base=least / 4 if in_logs else 0,
-        far_error=FAR_ERROR * step_years(panel) ** 0.5 if in_logs and looks_ahead else None,
-        seasonal=seasonal_errors(pipeline, offsets, season, growth) if season else None,
+        horizon=0,
+        least_base=errors.least / 4 if in_logs else 0,
+        far_error=FAR_ERROR * step_years(panel) ** 0.5 if in_logs else None,
+        seasonal=seasonal_errors(pipeline, errors.offsets, season, growth) if season else None,
     )
-
-
-def _are_ordinary(rows: Ints, origins: Ints, disturbed: Disturbed) -> Mask:
-    """Whether each scored row and its origin lie on one undisturbed path."""
-    moves = disturbed.lasting.cumsum()
-    return np.asarray(~disturbed.passing[rows] & ~disturbed.passing[origins] & (moves[rows] == moves[origins]))
 
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:
@@ -225,15 +292,16 @@ def _frozen_scales(panel: Panel, *, in_logs: bool) -> Floats:
     return np.where(low == high, FROZEN_ERROR * (1 if in_logs else np.abs(high)), 0)
 
 
-def _growth(errors: Floats, elapsed: Floats) -> float:
+def _growth(errors: Floats, elapsed: Floats, year: int) -> float:
     """The power of the horizon that the errors follow, shrunk toward the usual one."""
     steps, inverse, counts = np.unique(np.round(elapsed), return_inverse=True, return_counts=True)
     means = np.bincount(inverse, errors) / counts
+    prior, most = (float(np.interp(year, ROWS_A_YEAR, each)) for each in (PRIOR_GROWTH, MOST_GROWTH))
     if len(steps) < 2 or not means.all():
-        return PRIOR_GROWTH
+        return prior
     slope = np.polyfit(np.log(steps), np.log(means), 1, w=np.sqrt(counts))[0]
     trust = len(errors) / (len(errors) + 100)
-    return float(np.clip(trust * slope + (1 - trust) * PRIOR_GROWTH, 0.3, 1.1))
+    return float(np.clip(trust * slope + (1 - trust) * prior, 0.3, most))
 
 
 def _scales(errors: Floats, weights: Floats, group: Ints, volatility: Floats, *, prior_is_evidence: bool) -> Floats:

@@ -90,8 +90,7 @@ def _describe(pipeline: FittedPipeline, events: Events, effect: Effect) -> Event
     assert timeline
     is_factor = np.array(events.scale.logged[:-1]) | (effect.source == "stated")
     percents = (100 * np.where(is_factor, np.expm1(effect.size[:-1] * is_factor), effect.size[:-1])).round(1)
-    named = [window.groups for window in effect.windows]
-    groups = None if not named or None in named else sorted({group for each in named for group in each or ()})
+    groups = effect.groups
     chosen = list(range(len(labels))) if groups is None else groups
     varies = effect.source == "learnt" and len(chosen) > 1
     return EventEffect(

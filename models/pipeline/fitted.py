@@ -70,12 +70,17 @@ class FittedPipeline:
         """The `ordinary` interval around `values`, widened by the transforms and bent by the bounds."""
         bend = self.bend(paths)
         centre = bend.odds(values) if bend else values
-        interval = Interval(centre, *ordinary(centre), multiplier)
+        record = self._records[paths.origin, None]
+        interval = Interval(centre, *ordinary(centre), bend.odds(record) if bend else record, multiplier)
         for transform, history in zip(reversed(self.transforms), self.stages[-2::-1], strict=True):
             interval = transform.widen(interval, paths, history)
         if bend is None:
             return interval.lower, interval.upper
         return np.minimum(bend.values(interval.lower), values), np.maximum(bend.values(interval.upper), values)
+
+    @cached_property
+    def _records(self) -> Floats:
+        return np.asarray(np.maximum.reduceat(self.history.target, self.history.first_rows)[self.history.series])
 
     @cached_property
     def _saturation(self) -> Saturation | None:

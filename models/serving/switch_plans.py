@@ -1,6 +1,7 @@
 """A scenario's plans for things that are on or off: events, 0/1 drivers and text drivers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ def plan_events(predictor: Predictor, future: Future, scenario: Scenario) -> tup
         if each.first < future.last_time.min() + SLACK:
             message = f"{name!r} starts inside the history. Declare such an event in `events` when you train."
             raise InputError("event_in_history", message)
-        planned.append(each)
+        trained = events.named(name) if events else []
+        planned.append(replace(each, groups=trained[-1].groups) if trained else each)
     return tuple(planned)
 
 

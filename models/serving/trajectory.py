@@ -44,7 +44,7 @@ def follow_scenario(
     for event in events:
         if event.name in predictor.history.driver_names:
             column = predictor.history.driver_names.index(event.name)
-            drivers[..., column], sources[..., column] = event.holds(future.time), "given"
+            drivers[..., column], sources[..., column] = event.holds(future.group[:, None], future.time), "given"
     paths = Paths(future.origin, future.group, future.time, drivers, events)
     forecast = predictor.pipeline.predict(paths)
     value, lower, upper = predictor.finish(

@@ -10,7 +10,6 @@ from models.core.table import Cell
 from models.data.cells import FEW_CELLS, label_key
 from models.data.dataset import short_groups
 from models.data.panel import Panel
-from models.evaluation.baseline_checks import clear_defeat
 from models.evaluation.intervals import Calibration
 from models.pipeline.findings import unsettled_warnings
 from models.stored.model import Model
@@ -23,7 +22,7 @@ class Doubts:
     """What should make a reader doubt an answer. A model's other warnings only say how it was trained."""
 
     def __init__(self, model: Model) -> None:
-        self._always = clear_defeat(model.card.evaluations)
+        self._always = model.clear_defeat()
         numbers = {label: number for number, label in enumerate(model.group_labels)}
         self._unsettled = {numbers.get(shock.group, 0): shock for shock in model.card.shocks if not shock.settled}
         rows = np.bincount(model.history.group) if model.timeline and model.fitted.needs_origin else np.empty(0)

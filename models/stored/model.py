@@ -12,6 +12,7 @@ from models.data.correlations import Correlations
 from models.data.panel import Panel
 from models.data.paths import DriverProjection
 from models.data.timeline import Timeline
+from models.evaluation.baseline_checks import clear_defeat
 from models.evaluation.intervals import Calibration
 from models.evaluation.metrics import Metrics
 from models.evaluation.scores import Evaluation, PredictedRow
@@ -118,6 +119,9 @@ class Model(Frozen):
             self.card.categories,
             self.card.target,
         )
+
+    def clear_defeat(self) -> list[Notice]:
+        return clear_defeat(self.card.evaluations, self.calibration.errors, self.calibration.ordinary_share)
 
     def pipeline(self) -> FittedPipeline:
         return FittedPipeline(self.panel(), self.transforms, self.fitted, self.bounds, self.projection)

@@ -25,7 +25,7 @@ from models.data.paths import SLACK
 from models.data.timeline import Timeline
 from models.spec import Event, Period, Recipe
 from models.transforms.base import Disturbed, Transform
-from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
+from models.transforms.shifts import StepFunction, StoredShiftScale, Vector, by_group
 
 HOLDS, LAPSES = 0, -1
 REGULAR = 0.5  # a driver repeats with a cycle if that gets it wrong less than so many times as often as anything else
@@ -39,8 +39,7 @@ class Window(Frozen):
     groups: list[Annotated[Count, Field(ge=0)]] | None = None
 
     def holds(self, group: Ints, time: Floats) -> Mask:
-        on = Occurrence("", self.first, self.last, None).holds(time)
-        return on if self.groups is None else on & np.isin(group, self.groups)
+        return Occurrence("", self.first, self.last, None, self.groups).holds(group, time)
 
 
 class Effect(Frozen):
@@ -55,6 +54,12 @@ class Effect(Frozen):
     excess: StepFunction = StepFunction(group=[], time=[], value=[])
     """What an uneven event added to its size, row by row. While it lasts, it goes on as it was in the last row."""
 
+    @property
+    def groups(self) -> list[int] | None:
+        """Those that it was declared for; None for all."""
+        named = [window.groups for window in self.windows]
+        return None if not named or None in named else sorted({group for each in named for group in each or ()})
+
     def on(self, group: Ints, time: Floats, drivers: Floats, names: Sequence[str]) -> Floats:
         if self.driver is None:
             on = np.zeros(time.shape)
@@ -68,7 +73,7 @@ class Effect(Frozen):
 class Events(Transform):
     kind: Literal["events"] = "events"
     effects: list[Effect] = Field(max_length=2000)
-    scale: StoredScale
+    scale: StoredShiftScale
     continues: dict[Name, Annotated[Count, Field(ge=LAPSES, le=400)]]
     """How each driver is projected: 0 holds its last value, -1 gives its usual one, and more is a cycle to repeat."""
 
@@ -106,7 +111,7 @@ class Events(Transform):
             source = "learnt" if measured.is_learnt[number] else effect.source
             effects[number] = effect.model_copy(update={"size": size, "excess": excess, "source": source})
         continues = {name: _how_it_continues(history, name) for name in drivers}
-        return cls(effects=effects, scale=StoredScale.of(history, scale), continues=continues)
+        return cls(effects=effects, scale=StoredShiftScale.of(history, scale), continues=continues)
 
     @property
     def reserved(self) -> tuple[str, ...]:
@@ -141,7 +146,7 @@ class Events(Transform):
                 effect = effect.model_copy(update={"windows": begun})
             on = effect.on(group, time, paths.drivers, history.driver_names)
             if plan and all(window.last is not None for window in effect.windows):
-                on = on * ~plan.holds(time)
+                on = on * ~plan.holds(group, time)
             if on.any():
                 forecast = self._with(
                     forecast, effect, group, on * (effect.size[group] + effect.excess.at(group, time))
@@ -149,7 +154,7 @@ class Events(Transform):
         for plan in paths.events:
             if plan.log_factor is None:
                 effect = self.named(plan.name)[-1]
-                forecast = self._with(forecast, effect, group, plan.holds(time) * effect.size[group])
+                forecast = self._with(forecast, effect, group, plan.holds(group, time) * effect.size[group])
         return forecast
 
     def restore_drivers(self, paths: Paths, history: Panel) -> Floats:
@@ -206,7 +211,7 @@ def with_stated_events(forecast: Forecast, paths: Paths) -> Forecast:
     """A scenario's events of a stated size, which any model can take."""
     for plan in paths.events:
         if plan.log_factor is not None:
-            on = plan.holds(paths.time)
+            on = plan.holds(paths.group[:, None], paths.time)
             forecast = forecast.revised(plan.name, forecast.value * np.exp(on * plan.log_factor))
     return forecast
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, StrictBool, model_validator
 
 from models.core.schema import Array, Floats, Frozen, Ints
-from models.data.outliers import Scale
+from models.data.outliers import ShiftScale
 from models.data.panel import Panel
 from models.data.paths import SLACK
 
@@ -61,19 +61,19 @@ class StepFunction(Frozen):
         return np.where((knot >= 0) & (self.group[knot] == group), self.value[knot], 0)
 
 
-class StoredScale(Frozen):
+class StoredShiftScale(Frozen):
     """By group number: a shift is the log of a factor where `logged`, and else a multiple of `size`."""
 
     logged: list[StrictBool]
     size: Vector
 
     @classmethod
-    def of(cls, history: Panel, scale: Scale) -> Self:
+    def of(cls, history: Panel, scale: ShiftScale) -> Self:
         return cls(logged=(by_group(history, scale.logged, 1) > 0).tolist(), size=by_group(history, scale.size, 1))
 
     @cached_property
-    def _scale(self) -> Scale:
-        return Scale(np.array(self.logged), self.size)
+    def _scale(self) -> ShiftScale:
+        return ShiftScale(np.array(self.logged), self.size)
 
     def taken_off(self, values: Floats, group: Ints, shifts: Floats) -> Floats:
         """A row that fell to zero comes back too, which no division could do."""

@@ -7,21 +7,23 @@ import numpy as np
 
 from models.core.forecast import Forecast, Interval
 from models.core.schema import Array, Floats, Ints
-from models.data.episodes import AT_ONCE, FOR_EVER, Episode, find_episodes
+from models.data.episodes import AT_ONCE, DEEP, FOR_EVER, Episode, find_episodes
 from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK
 from models.spec import Recipe
 from models.transforms.base import Disturbed, Transform
-from models.transforms.shifts import StepFunction, StoredScale, Vector, by_group
+from models.transforms.shifts import StepFunction, StoredShiftScale, Vector, by_group
 
 LIKELY, SHORTEST, LONGEST = range(3)
+BEYOND_RECORD, BEST_GROWTH = 1.15, 1.05  # at once, and a year
+STOPPED = -6.0  # in logs: a fall this deep is one to zero
 ONE_SIDED = 0.65  # of the usual width: either outcome can leave the joint interval on one side only
 
 
 class Shocks(Transform):
     kind: Literal["shocks"] = "shocks"
-    scale: StoredScale
+    scale: StoredShiftScale
     gaps: StepFunction
     """What is taken out of the history's rows."""
     end: Vector
@@ -60,7 +62,7 @@ class Shocks(Transform):
                 elif episode.kind == "outlier":
                     half_lives[group, LIKELY] = FOR_EVER  # the method goes on from the row as it stands
         return Shocks(
-            scale=StoredScale.of(history, episodes.scale),
+            scale=StoredShiftScale.of(history, episodes.scale),
             gaps=StepFunction.through(history, gaps),
             end=by_group(history, history.time[history.last_rows]),
             open_gap=open_gap,
@@ -91,10 +93,15 @@ class Shocks(Transform):
         old_side = np.sqrt(1 + 1 / np.maximum(paths.time - self.end[group], 1))
         lower = value - (value - interval.lower) * np.select([gap > 0, gap < 0], [old_side, ONE_SIDED], 1)
         upper = value + (interval.upper - value) * np.select([gap < 0, gap > 0], [old_side, ONE_SIDED], 1)
-        return interval._replace(
-            lower=self.scale.added(lower, group, np.minimum(first, second) - likely),
-            upper=self.scale.added(upper, group, np.maximum(first, second) - likely),
-        )
+        lower = self.scale.added(lower, group, np.minimum(first, second) - likely)
+        upper = self.scale.added(upper, group, np.maximum(first, second) - likely)
+
+        # In logs a series that has fallen far has endless room above, but the best that it can do is to recover.
+        fall = self.open_gap[group] * np.array(self.scale.logged)[group]
+        if (year := rows_a_year(history)) > 1:
+            recovered = interval.record * BEYOND_RECORD * BEST_GROWTH ** ((paths.time - self.end[group]) / year)
+            upper = np.where(fall < -DEEP, np.minimum(upper, np.maximum(recovered, BEYOND_RECORD * value)), upper)
+        return interval._replace(lower=np.where(fall < STOPPED, np.minimum(lower, 0), lower), upper=upper)
 
     def disturbed(self, history: Panel) -> Disturbed:
         passing, lasting = np.zeros((2, len(history)), dtype=bool)

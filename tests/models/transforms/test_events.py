@@ -59,6 +59,8 @@ def test_an_event_touches_only_its_groups():
     model = trained(columns, group="line", events=[{"name": "extension", "start": 2015, "groups": ["a"]}])
     assert (model.card.events[0].groups, model.card.shocks) == (["A"], [])
     assert values_of(model, rounds=1) == pytest.approx([1.5 * NEXT, NEXT], rel=0.03)
+    again = values_of(model, {"extension": {"event": {"start": 2021}}}, rounds=1)
+    assert again == pytest.approx([1.5**2 * NEXT, NEXT], rel=0.04)
 
 
 @pytest.mark.parametrize("spec", METHODS[:2])

@@ -12,7 +12,7 @@ def test_a_wild_last_row_is_named_and_the_interval_holds_both_outcomes(factor, s
     model = trained(steady(from_row(20, factor)), **spec)
     answer = model.predict_rows([{"price": 1.0}] if model.card.features else [{}])
     assert answer.value[0] == pytest.approx(NEXT, rel=0.03)
-    assert answer.lower[0] < min(NEXT, NEXT * factor + 1)
+    assert answer.lower[0] <= min(NEXT, NEXT * factor)
     assert answer.upper[0] > max(NEXT, NEXT * factor * 0.99)
     for warnings in (answer.warnings, forecast_of(model, rounds=3).warnings, model.card.warnings):
         (named,) = [each.message for each in warnings if each.code == "suspect_last_row"]
@@ -105,6 +105,15 @@ def test_a_part_period_at_the_end_of_a_seasonal_table_passes(times, cycle, spec)
     assert found(model) == [("outlier", times[-1], times[-1], False)]
     assert row.value == pytest.approx(truth[-1], rel=0.04)
     assert row.lower < 0.31 * truth[-1]
+
+
+@pytest.mark.parametrize("spec", METHODS[:2])
+def test_a_long_recovery_leaves_intervals_of_the_datas_size(spec):
+    steps = np.arange(900)
+    gaps = np.where(steps >= 170, -1.8 * 0.5 ** ((steps - 170) / 600), 0)
+    riders = 1000 * np.exp(gaps + 0.2 * np.sin(2 * np.pi * steps / 7) + np.random.default_rng(0).normal(0, 0.06, 900))
+    last = rows_of(trained({"date": days(900), "riders": riders}, **spec), rounds=365)[-1]
+    assert 100 < last.lower < last.upper < 1.25 * riders.max()
 
 
 def test_a_week_of_days_is_enough_to_follow_a_jump():
