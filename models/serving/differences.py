@@ -15,8 +15,7 @@ from models.core.schema import Floats
 from models.explain.doubt import response_sd
 from models.serving.prediction import Predictor
 from models.serving.trajectory import Trajectory
-
-UNMEASURED_DOUBT = 0.4  # of an effect, as one standard deviation: two studies of one effect commonly differ by as much
+from models.serving.unmeasured import UNMEASURED_DOUBT, unmeasured_shift
 
 _ASSUMED = Notice(
     "difference_doubt_assumed",
@@ -27,8 +26,8 @@ _ASSUMED = Notice(
 
 def gap_shifts(predictor: Predictor, one: Trajectory, other: Trajectory) -> tuple[Floats, list[Notice]]:
     """(series, points, sources): how the gap moves when each source of doubt is one standard deviation out."""
-    elasticities, unmeasured = predictor.card.elasticities, _unmeasured_gap(predictor, one, other)
-    shifts = UNMEASURED_DOUBT * unmeasured[..., None]
+    elasticities, unmeasured = predictor.card.elasticities, _unmeasured_part(predictor, one, other)
+    shifts = unmeasured[..., None]
     if elasticities:
         in_logs = response_sd(predictor.pipeline, elasticities, one.paths, other.paths)
         shifts = np.concatenate([one.value[..., None] * in_logs, shifts], axis=-1)
@@ -40,8 +39,8 @@ def gap_interval(gap: Floats, shifts: Floats, level: float) -> tuple[Floats, Flo
     return gap, gap - reach, gap + reach
 
 
-def _unmeasured_gap(predictor: Predictor, one: Trajectory, other: Trajectory) -> Floats:
-    """The part of the gap that comes from learnt events and from drivers with no elasticity. Stated sizes are exact."""
+def _unmeasured_part(predictor: Predictor, one: Trajectory, other: Trajectory) -> Floats:
+    """The shift that comes from learnt events, and from drivers with no elasticity. Stated sizes are exact."""
     has_none = ~np.isin(predictor.history.driver_names, [each.driver for each in predictor.card.elasticities])
     drivers = np.where(has_none, other.paths.drivers, one.paths.drivers)
     events = (
@@ -51,6 +50,4 @@ def _unmeasured_gap(predictor: Predictor, one: Trajectory, other: Trajectory) ->
     if set(events) == set(one.paths.events) and np.array_equal(drivers, one.paths.drivers):
         return np.zeros(one.value.shape)
     without = predictor.pipeline.predict(replace(one.paths, drivers=drivers, events=events)).value
-    # A loss cannot pass the whole, so its doubt shrinks as it nears that.
-    kept = np.divide(one.value, without, out=np.ones(without.shape), where=one.value * without > 0)
-    return np.asarray((one.value - without) * np.sqrt(np.minimum(kept, 1)))
+    return unmeasured_shift(one.value, without)

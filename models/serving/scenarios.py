@@ -26,6 +26,8 @@ from models.serving.trajectory import Trajectory, follow_scenario
 from models.serving.warnings import check_horizon, check_level
 from models.transforms.per_head import PerHead
 
+CLEAR_GAP = 0.005  # scenarios closer than this share are level, whichever is above
+
 
 @np.errstate(all="ignore")
 def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | None = None) -> Forecast:
@@ -147,8 +149,10 @@ def trajectory_warnings(
 def _crossings(trajectories: dict[str, Trajectory], is_new: Mask) -> list[Notice]:
     pairs = []
     for first, second in combinations(trajectories, 2):
+        if trajectories[first].paths.events != trajectories[second].paths.events:
+            continue  # an event that comes and goes is meant to cross the others
         one, other = trajectories[first].value, trajectories[second].value
-        apart = is_new & ~np.isclose(one, other, rtol=1e-9, atol=0)
+        apart = is_new & ~np.isclose(one, other, rtol=CLEAR_GAP, atol=0)
         if (((one > other) & apart).any(axis=1) & ((one < other) & apart).any(axis=1)).any():
             pairs.append(f"{first} and {second}")
     message = f"These scenarios change places over time: {listing(pairs, quoted=False)}."

@@ -1,6 +1,7 @@
 """One scenario, followed step by step: its drivers' paths, and the model's answer along them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,11 @@ from models.serving.group_plans import keep_sums_in_step, split_plan
 from models.serving.outlook import Outlook, Scenario
 from models.serving.prediction import Predictor
 from models.serving.switch_plans import numbered, plan_events, stepwise
+from models.serving.unmeasured import unmeasured_shift
 from models.transforms.events import Events
 from models.transforms.season.transform import Season
+
+STEPWISE_SHARE = 0.8  # a driver that stood still in more of its rows than this moves in steps
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ def follow_scenario(
     events = plan_events(predictor, future, scenario)
     plans = _match_plans(predictor, {name: plan for name, plan in scenario.items() if not plan.event}, warnings)
     drivers, sources = _plan_drivers(predictor, future, projected, plans)
+    uneventful = drivers.copy() if events else drivers
     for event in events:
         if event.name in predictor.history.driver_names:
             column = predictor.history.driver_names.index(event.name)
@@ -50,6 +55,12 @@ def follow_scenario(
     value, lower, upper = predictor.finish(
         paths, forecast.value, _widths(predictor, future, sources, outlook.level), outlook.level
     )
+    if len(stated := tuple(event for event in events if event.log_factor is not None)) < len(events):
+        without = predictor.pipeline.predict(replace(paths, drivers=uneventful, events=stated)).value
+        reach = NormalDist().inv_cdf((1 + outlook.level) / 2) * unmeasured_shift(value, without)
+        hold = predictor.model.bounds.hold
+        lower, upper = hold(value - np.hypot(value - lower, reach)), hold(value + np.hypot(upper - value, reach))
+    warnings += _check_fare_ramps(predictor, future, drivers, sources)
     parts = contributions(predictor.pipeline, paths) if outlook.explain else {}
     return Trajectory(paths, sources, value, lower, upper, warnings, parts)
 
@@ -88,6 +99,22 @@ def _plan_drivers(
             drivers[series, :, column], sources[series, :, column] = values, whence
     keep_sums_in_step(predictor, future, drivers, sources)
     return drivers, sources
+
+
+def _check_fare_ramps(predictor: Predictor, future: Future, drivers: Floats, sources: NDArray[Any]) -> list[Notice]:
+    """Whoever gives a fare for next January seldom means it to creep up from now."""
+    history, ramps = predictor.history, []
+    for name in (each.driver for each in predictor.card.elasticities if each.role == "fare"):
+        column = history.driver_names.index(name)
+        moves = np.diff(drivers[..., column], prepend=history.drivers[future.origin, column, None]) != 0
+        stood_still = np.diff(history.drivers[:, column])[history.position[1:] > 0] == 0
+        if (moves & (sources[..., column] == "interpolated")).any() and stood_still.mean() > STEPWISE_SHARE:
+            ramps.append(name)
+    message = (
+        f"{listing(ramps)} has always moved in steps, but here it follows a straight line between the given values. "
+        "For one step, also give the old value at the time just before it."
+    )
+    return [Notice("fare_ramps", message)] if ramps else []
 
 
 def _widths(predictor: Predictor, future: Future, sources: NDArray[Any], level: float) -> Floats:

@@ -54,3 +54,13 @@ def test_a_model_stored_without_elasticities_assumes_a_doubt_and_says_so():
     total = answer.differences["dear"][-1]
     assert width(total) == pytest.approx(-total.value, rel=0.1)
     assert "difference_doubt_assumed" in codes(answer.warnings)
+
+
+def test_a_repeated_event_is_in_doubt_in_its_own_rows_and_crosses_no_scenario():
+    columns = regions()
+    columns["cars"] = columns["cars"] * [0.7 if year == 2012 else 1 for year in columns["year"]]
+    model = trained(columns, group="region", events=[{"name": "strike", "start": 2012, "end": 2012}])
+    answer = gaps(model, FUEL | {"again": {"strike": {"event": {"start": 2024, "end": 2024}}}})
+    struck, after = answer.scenarios["again"][:2]
+    assert width(struck) / struck.value > 0.3 > width(after) / after.value
+    assert "scenarios_cross" not in codes(answer.warnings)

@@ -95,3 +95,11 @@ def test_refusals(model, review, code):
     with pytest.raises(InputError) as refusal:
         plan_of(model, until=2025, **review)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(("values", "warns"), [({"2022-01": 3}, True), ({"2021-12": 2.5, "2022-01": 3}, False)])
+def test_a_fare_that_would_creep_is_pointed_out(values, warns):
+    fare = np.where(np.arange(42) < 20, 2, 2.5)
+    model = trained({"month": months(42), "fare": fare, "riders": walks(1, 42)[0] / fare**0.3})
+    answer = forecast_of(model, until=2022, scenarios={"a": {"fare": {"values": values}}})
+    assert ("fare_ramps" in codes(answer.warnings)) == warns
