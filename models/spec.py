@@ -85,14 +85,14 @@ class Period(Frozen):
     """The last time at which it is on. With none, it lasts."""
     effect_pct: Annotated[Number, Field(ge=-100, le=100_000)] | None = None
     """-20 lowers the target by a fifth. Left out, it is the size that was learnt from the table."""
+    groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
+    """By default all, or those of the trained event that a scenario repeats."""
 
 
 class Event(Period):
     """A lockdown, a strike, a new line or a change of definition, past or future. Events of one name share a size."""
 
     name: Name
-    groups: Annotated[list[Label], Field(min_length=1, max_length=10_000)] | None = None
-    """By default all."""
 
 
 class StatedElasticity(Frozen):

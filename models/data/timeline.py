@@ -34,7 +34,7 @@ from models.data.dates import (
 from models.data.time_parts import TimeParts
 
 DAYS_PER_YEAR = 365.25
-LONGEST_MONTH = 31
+SHORTEST_MONTH, LONGEST_MONTH = 28, 31
 SLACK = 1e-6  # in steps: times closer than this are the same time
 
 Frequency = Literal["year", "half", "quarter", "month", "four_weeks", "week", "day"]
@@ -262,6 +262,17 @@ class Timeline(Frozen):
             return day.toordinal() / DAYS_PER_YEAR
         counted = max(day.day, self.day) if day == _month_end(day) else day.day
         return day.year + (day.month - 1 + (counted - 1) / LONGEST_MONTH) / 12
+
+    def share_of_rows(self, start: Cell, end: Cell) -> float:
+        """How much of the rows that they touch lies between two times. The rows' own dates stand for whole rows."""
+        first, last = self.span(start)[0], self.span(end)[1]
+        if not self.is_dated or self.frequency in ("day", None):
+            return 1.0
+        begins, ends = self._period(start)[0], self._period(end)[1]
+        if (begins.isoformat(), ends.isoformat()) == (self.label(first), self.label(last)):
+            return 1.0
+        share = ((ends - begins).days + 1) / ((last - first + 1) * self.step * DAYS_PER_YEAR)
+        return share if share < SHORTEST_MONTH / LONGEST_MONTH else 1.0
 
     def _period(self, cell: Cell) -> tuple[date, date, Grain]:
         """The first and last day of what a cell names."""

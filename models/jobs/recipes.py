@@ -17,6 +17,7 @@ from models.methods.registry import METHODS, method_of
 from models.pipeline.fitting import Pipeline
 from models.spec import Form, Recipe, StatedElasticity
 from models.swarm.optimisers import OPTIMISERS
+from models.transforms.bounds import Bounds
 from models.transforms.events import check_events
 from models.transforms.per_head import PerHead
 from models.transforms.season.transform import Season, check_calendar
@@ -80,7 +81,18 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Notice]:
         check_events(panel, recipe)
     used = [panel.driver_names.index(name) for name in method.drivers(recipe, panel.driver_names)]
     notices = check_calendar(panel, recipe) if Season in Pipeline.of(recipe).transforms else []
-    return notices + method.check(panel.keep_drivers(used), recipe)
+    return notices + _beyond_bounds(panel, recipe) + method.check(panel.keep_drivers(used), recipe)
+
+
+def _beyond_bounds(panel: Panel, recipe: Recipe) -> list[Notice]:
+    last = panel.target[panel.last_rows]
+    beyond = Bounds(floor=recipe.floor, ceiling=recipe.ceiling).hold(last) != last
+    if panel.timeline is None or not beyond.any():
+        return []
+    labels = [panel.group_labels[number] for number in panel.group[panel.last_rows[beyond]]]
+    where = "" if labels == [None] else f" of {listing(labels)}"
+    message = f"The last row{where} lies beyond `floor` or `ceiling`, so the forecast jumps to it. Check their units."
+    return [Notice("history_beyond_bounds", message)]
 
 
 def _check_outside_knowledge(recipe: Recipe, panel: Panel) -> None:

@@ -31,12 +31,12 @@ def plan_events(predictor: Predictor, future: Future, scenario: Scenario) -> tup
         if plan.event.effect_pct is None and name_key(name) not in sized:
             known = f"It knows the size of {listing(sized.values())}." if sized else "It was trained with no events."
             raise InputError("event_needs_size", f"Give {name!r} an `effect_pct`: the model has none for it. {known}")
-        each = occurrence(sized.get(name_key(name), name), plan.event, future.timeline)
+        each = occurrence(sized.get(name_key(name), name), plan.event, history)
         if each.first < future.last_time.min() + SLACK:
             message = f"{name!r} starts inside the history. Declare such an event in `events` when you train."
             raise InputError("event_in_history", message)
         trained = events.named(name) if events else []
-        planned.append(replace(each, groups=trained[-1].groups) if trained else each)
+        planned.append(replace(each, groups=trained[-1].groups) if trained and each.groups is None else each)
     return tuple(planned)
 
 

@@ -49,7 +49,9 @@ def follow_scenario(
     for event in events:
         if event.name in predictor.history.driver_names:
             column = predictor.history.driver_names.index(event.name)
-            drivers[..., column], sources[..., column] = event.holds(future.group[:, None], future.time), "given"
+            mine = slice(None) if event.groups is None else np.isin(future.group, event.groups)
+            drivers[mine, :, column] = event.holds(future.group[mine, None], future.time[mine])
+            sources[mine, :, column] = "given"
     paths = Paths(future.origin, future.group, future.time, drivers, events)
     forecast = predictor.pipeline.predict(paths)
     value, lower, upper = predictor.finish(

@@ -22,7 +22,6 @@ from models.data.event_sizes import FEW_RUNS, cycles, event_scale, measure_event
 from models.data.outliers import ZERO, lagged_change, recent_rows, rows_a_year
 from models.data.panel import Occurrence, Panel, Paths
 from models.data.paths import SLACK
-from models.data.timeline import Timeline
 from models.spec import Event, Period, Recipe
 from models.transforms.base import Disturbed, Transform
 from models.transforms.shifts import StepFunction, StoredShiftScale, Vector, by_group
@@ -231,25 +230,27 @@ def check_events(history: Panel, recipe: Recipe) -> None:
             raise InputError("event_needs_size", message)
 
 
-def occurrence(name: str, period: Period, timeline: Timeline) -> Occurrence:
-    """An event takes in every row that any part of it falls in."""
+def occurrence(name: str, period: Period, history: Panel) -> Occurrence:
+    """An event takes in every row that it touches. A stated size is spread over them, by its share of days."""
+    timeline = history.timeline
+    assert timeline
     first = timeline.span(period.start)[0]
     last = None if period.end is None else timeline.span(period.end)[1]
     if last is not None and last < first - SLACK:
         raise InputError("bad_event", f"The event {name!r} ends before it starts.")
-    factor = None if period.effect_pct is None else float(np.log(max(1 + period.effect_pct / 100, ZERO)))
-    return Occurrence(name, first, last, factor)
+    share = 1 if period.end is None else timeline.share_of_rows(period.start, period.end)
+    factor = None if period.effect_pct is None else float(np.log(max(1 + share * period.effect_pct / 100, ZERO)))
+    return Occurrence(name, first, last, factor, _group_numbers(history, name, period))
 
 
 def _declared(history: Panel, events: Sequence[Event]) -> list[Effect]:
     """Events of one name share a size, unless theirs are stated to differ."""
-    assert history.timeline
     windows: dict[tuple[str, float | None], list[Window]] = {}
     names: dict[str, str] = {}
     for event in events:
-        plan = occurrence(names.setdefault(name_key(event.name), event.name), event, history.timeline)
+        plan = occurrence(names.setdefault(name_key(event.name), event.name), event, history)
         windows.setdefault((plan.name, plan.log_factor), []).append(
-            Window(first=plan.first, last=plan.last, groups=_group_numbers(history, event))
+            Window(first=plan.first, last=plan.last, groups=plan.groups)
         )
     return [
         Effect(name=name, windows=each, source="unknown" if size is None else "stated", size=[size or 0])
@@ -257,13 +258,13 @@ def _declared(history: Panel, events: Sequence[Event]) -> list[Effect]:
     ]
 
 
-def _group_numbers(history: Panel, event: Event) -> list[int] | None:
+def _group_numbers(history: Panel, name: str, event: Period) -> list[int] | None:
     if event.groups is None:
         return None
     numbers = {label_key(label): number for number, label in enumerate(history.group_labels) if label is not None}
     if unknown := [label for label in event.groups if label_key(label) not in numbers]:
         known = f"The groups are {listing(history.group_labels)}" if numbers else "The table has no `group`"
-        raise InputError("unknown_group", f"The event {event.name!r} names {listing(unknown)}. {known}.")
+        raise InputError("unknown_group", f"The event {name!r} names {listing(unknown)}. {known}.")
     return [numbers[label_key(label)] for label in event.groups]
 
 

@@ -121,7 +121,8 @@ def _shortened(items: list[str]) -> list[str]:
 
 def _event_in_words(event: Period) -> str:
     size = "the size that was learnt" if event.effect_pct is None else f"{event.effect_pct:+g}%"
-    return f"An event {_during(event.start, event.end)}, of {size}."
+    where = f" in {joined(map(str, event.groups))}" if event.groups else ""
+    return f"An event {_during(event.start, event.end)}{where}, of {size}."
 
 
 def _during(start: Cell, end: Cell) -> str:

@@ -93,6 +93,17 @@ def test_a_stray_zero_does_not_blow_an_effect_up():
     assert values_of(model, {"works": {"values": [0]}}, rounds=1)[0] == pytest.approx(NEXT, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "factor"),
+    [("2018-07-10", "2018-07-12", 0.911), ("2018-07", "2018-07", 0.1), ("2018-07-01", "2018-07-01", 0.1)],
+)
+def test_a_scenarios_strike_takes_its_own_days_and_groups(start, end, factor):
+    columns = {"line": ["A"] * 42 + ["B"] * 42, "month": months(42) * 2, "riders": [1000.0] * 84}
+    strike = {"start": start, "end": end, "effect_pct": -90, "groups": ["B"]}
+    values = values_of(trained(columns, group="line", method="naive"), {"strike": {"event": strike}}, rounds=1)
+    assert values == pytest.approx([1000, 1000 * factor], rel=1e-3)
+
+
 def test_a_strike_that_stops_everything():
     model = trained(steady(from_row(18, 0, 1)), events=[{"name": "strike", "start": 2018, "end": 2018}])
     assert model.card.events[0].effect_pct == -100

@@ -86,6 +86,11 @@ def test_a_share_has_its_ceiling(name, top, ceiling):
     assert planned({"year": YEARS, name: np.linspace(0.4, 1, 21) * top}).recipe.ceiling == ceiling
 
 
+def test_a_bound_that_the_last_row_breaks_is_questioned():
+    assert "history_beyond_bounds" in codes(planned(steady(), ceiling=150).warnings)
+    assert "history_beyond_bounds" not in codes(planned(steady(), ceiling=200, floor=120).warnings)
+
+
 def test_so_has_a_column_whose_cells_carry_a_percent_sign():
     lines = [f"{2000 + row},{40 + 5.8 * row:.1f}%" for row in range(11)]
     table = read_file("\n".join(["year,electric", *lines]).encode()).table
