@@ -9,6 +9,7 @@ from models.data.panel import Panel
 TINY = 1e-9
 NEAR_ZERO = 0.02  # of a series' recent mean: lower values would rule its logarithms
 RECENT_ROWS = 28
+OFTEN = 0.25  # a series that changes in a smaller share of its rows moves in steps
 
 
 def log_offsets(panel: Panel, values: Floats) -> Floats:
@@ -59,6 +60,13 @@ def smooth(values: Floats, weights: Floats | Mask, reach: int) -> Floats:
 def median_where(values: Floats, counted: Mask) -> Floats:
     """The median of each series' counted values, as (series, 1); 0 where none is counted."""
     return median(np.where(counted, values, np.nan))[..., None]
+
+
+def median_slope(values: Floats, seen: Mask, lag: int) -> tuple[Floats, Floats]:
+    """The median change a step over `lag` steps, and the changes' median distance from it, each as (series, 1)."""
+    changes, counted = (values[:, lag:] - values[:, :-lag]) / lag, seen[:, lag:] & seen[:, :-lag]
+    slope = median_where(changes, counted)
+    return slope, median_where(np.abs(changes - slope), counted)
 
 
 def calm_weights(residuals: Floats, counted: Mask, reach: int) -> tuple[Floats, Floats]:

@@ -68,7 +68,7 @@ def rolling_origins(dataset: Dataset, season: int | None = None, horizon: int | 
 
 def _over_the_year(times: int, horizon: int, season: int, per_year: float) -> Ints:
     """Latest first. They reach the whole horizon, unless that would leave too few rows to learn the season from."""
-    earliest = min(max(2 * season, times // 2), 2 * times // 3) - 1
+    earliest = min(max(2 * season, times // 2), 4 * times // 5) - 1
     span = max(ORIGINS - 1, per_year * (ORIGINS - 1) / ORIGINS)
     last = min(max(times - 1 - horizon, earliest + min(span, season)), times - 2)
     return np.unique(np.linspace(min(max(earliest, last - span), last), last, ORIGINS).round().astype(np.intp))[::-1]

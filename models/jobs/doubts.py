@@ -9,13 +9,14 @@ from models.data.episodes import find_breaks
 from models.methods.registry import method_of
 from models.pipeline.findings import Shock, unsettled_warnings
 from models.pipeline.result import FitResult
+from models.pipeline.seasonality import season_warnings
 
 FEW_SCORED_ROWS = 5
 MOST_SERIES_CHECKED = 2000  # for breaks: groups times drivers
 
 
 def model_warnings(dataset: Dataset, served: FitResult, shocks: list[Shock], errors: float) -> list[Notice]:
-    notices = unsettled_warnings(shocks)
+    notices = unsettled_warnings(shocks) + season_warnings(served)
     if errors < FEW_SCORED_ROWS:
         message = "Few undisturbed rows could be held back, so the scores are rough and the intervals partly assumed."
         notices.append(Notice("short_table", message))

@@ -4,14 +4,18 @@ import calendar
 
 import numpy as np
 
+from models.core.errors import Notice
 from models.core.schema import Floats, Frozen, Ints, Name
 from models.core.table import Cell
 from models.data.seasonality import calendar_season, steps_per_year
 from models.data.timeline import DAYS_PER_YEAR, Timeline
+from models.methods.registry import method_of
 from models.pipeline.fitted import FittedPipeline
+from models.pipeline.result import FitResult
 from models.transforms.season.calendars import PERIOD_EFFECTS, weekday
 from models.transforms.season.transform import Pattern, Season
 
+SEASON_UNKNOWN = "season_unknown"
 MOST_SERIES = 6
 LEAST_EFFECT_PCT = 0.05
 
@@ -70,6 +74,19 @@ def describe_season(pipeline: FittedPipeline) -> Seasonality | None:
         calendar=_listed(feasts),
         drivers=[name for name in season.drivers if name in history.driver_names],
     )
+
+
+def season_warnings(served: FitResult) -> list[Notice]:
+    """With less than two seasons of rows, finding none does not show that there is none."""
+    length, found = served.recipe.season, served.pipeline.transform(Season)
+    rows = int(served.panel.position.max()) + 1
+    if not length or rows >= 2 * length or (found and found.target) or Season in method_of(served.recipe).swaps:
+        return []
+    message = (
+        f"{rows} rows are too few to show a season of {length} steps, so the forecast has none. "
+        f"Give {2 * length} rows or more, or pool the series with longer ones. Set `season` to false if there is none."
+    )
+    return [Notice(SEASON_UNKNOWN, message)]
 
 
 def _listed(effects: dict[str, Floats]) -> list[SeasonalEffect]:

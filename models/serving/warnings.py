@@ -12,6 +12,7 @@ from models.data.dataset import short_groups
 from models.data.panel import Panel
 from models.evaluation.intervals import Calibration
 from models.pipeline.findings import unsettled_warnings
+from models.pipeline.seasonality import SEASON_UNKNOWN
 from models.stored.model import Model
 
 # As shares of the range seen. A model of changes expects its drivers to move on; one of levels does not.
@@ -23,6 +24,7 @@ class Doubts:
 
     def __init__(self, model: Model) -> None:
         self._always = model.clear_defeat()
+        self._always += [notice for notice in model.card.warnings if notice.code == SEASON_UNKNOWN]
         numbers = {label: number for number, label in enumerate(model.group_labels)}
         self._unsettled = {numbers.get(shock.group, 0): shock for shock in model.card.shocks if not shock.settled}
         rows = np.bincount(model.history.group) if model.timeline and model.fitted.needs_origin else np.empty(0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.core.schema import Floats, Mask
-from models.data.smoothing import median_where
+from models.data.smoothing import OFTEN, median_slope
 from models.methods.seasonal.pretrained import Resolution, describe, forecast_pretrained
 from models.methods.seasonal.tuning import SmootherTuning
 
@@ -27,15 +27,23 @@ def blend_paths(logs: Floats, seen: Mask, resolution: Resolution, tuning: Smooth
     logs, seen = logs[:, -resolution.window :], seen[:, -resolution.window :]
     change, spread = forecast_pretrained(describe(logs, seen, resolution), resolution)
     disagreement = _smoothed(logs, seen, resolution, tuning) - change
-    return BlendedPaths(change + tuning.share * disagreement, spread, disagreement)
+    # The smoother lags behind a step, so it may pull only so far.
+    change = change + tuning.share * np.clip(disagreement, -tuning.reach * spread, tuning.reach * spread)
+    # A series that seldom moves, such as a fare, goes on from its last value. One that never has stays there.
+    moves = np.count_nonzero(np.diff(logs), axis=1, keepdims=True)
+    change = np.where(moves < OFTEN * seen.sum(axis=1, keepdims=True), change - change[:, :1], change) * (moves > 0)
+    return BlendedPaths(change, spread, disagreement)
 
 
 def _smoothed(logs: Floats, seen: Mask, resolution: Resolution, tuning: SmootherTuning) -> Floats:
     """An exponentially weighted level and a damped slope (Gardner and McKenzie 1985), less the last value."""
-    cycle, recent = resolution.cycle, np.s_[:, -tuning.slope_cycles[resolution.name] * resolution.cycle :]
-    changes, counted = (logs[:, cycle:] - logs[:, :-cycle])[recent] / cycle, seen[:, :-cycle][recent]
-    slope = median_where(changes, counted)
-    steadiness = slope**2 / (slope**2 + (STEADY * median_where(np.abs(changes - slope), counted)) ** 2 + 1e-18)
+    cycle = resolution.cycle
+    recent = np.s_[:, -(tuning.slope_cycles[resolution.name] + 1) * cycle :]
+    slope, scatter = median_slope(logs[recent], seen[recent], cycle)
+    steadiness = slope**2 / (slope**2 + (STEADY * scatter) ** 2 + 1e-18)
+    # In a short history one step can fill most of the changes over a cycle, but few of the shorter ones.
+    short, doubt = median_slope(logs[recent], seen[recent], cycle // 4)
+    slope = np.clip(slope, np.minimum(short, 0) - doubt, np.maximum(short, 0) + doubt)
     slope *= tuning.slope_share + (1 - tuning.slope_share) * steadiness
 
     age = np.arange(logs.shape[1])[::-1]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 class SmootherTuning:
     share: float = 0.3
     """Of the blend. The network alone is as good in calm years, and overshoots early in a recovery."""
+    reach: float = 1
+    """How many of the network's spreads from it the smoother may lie."""
     level_memory: dict[str, float] = field(default_factory=lambda: {"quarters": 0.25, "months": 0.55, "days": 0.92})
     """The weight that a step keeps for each step of its age: the level is of about the last quarter, or fortnight."""
     slope_cycles: dict[str, int] = field(default_factory=lambda: {"quarters": 3, "months": 3, "days": 26})

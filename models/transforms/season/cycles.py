@@ -61,19 +61,20 @@ def fit_cycle(
     calendar, target = _whiten(calendar), _whiten(logs - calendar @ regressors.prior_mean)
     counted = np.diff(steps, prepend=steps[:, :1]) > 0
     freedom = counted.sum(axis=1) - length
-    # With about one row for each factor most residuals are 0, and every other row would look odd.
+    # With about one row for each factor the fit can follow even a step, so rows are judged as if it had no season.
     can_judge = np.clip(freedom / length - 0.75, 0, 1)[:, None]
     lasting = EVIDENCE_MEMORY**age
 
     design = np.concatenate([seasonal, calendar], axis=2)
     spread = 2.5 * median_where(np.abs(target), counted) + 1e-5
-    weights, variance = counted * outlier_weights(target, spread), (spread[:, 0] / 10) ** 2
+    weights = plain = counted * outlier_weights(target, spread)
+    variance = (spread[:, 0] / 10) ** 2
     for _ in range(REWEIGHTINGS):
         penalty = np.column_stack([np.full((len(logs), length), RIDGE), variance[:, None] / regressors.prior_sd**2])
         solution, precision = _regress(design, target, weights * lasting, penalty + TINY)
         residuals = target - (design @ solution[..., None])[..., 0]
         calm, spread = calm_weights(residuals, counted, reach=1)
-        weights = counted * (calm * outlier_weights(residuals, spread)) ** can_judge
+        weights = counted * (calm * outlier_weights(residuals, spread)) ** can_judge * plain ** (1 - can_judge)
         # Downweighting hides a sixth of normal errors' variance, and each coefficient takes up to one row's.
         spare = np.maximum(freedom - calendar.shape[2] / 2, 0.5)
         variance = 1.2 * (weights * residuals**2).sum(axis=1) / spare + LEAST_NOISE**2

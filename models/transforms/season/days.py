@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
-from models.data.smoothing import TINY, calm_weights, median_where, moving_sum, outlier_weights, smooth
+from models.data.smoothing import TINY, calm_weights, median_slope, median_where, moving_sum, outlier_weights, smooth
 from models.transforms.season.calendars import Days
 from models.transforms.season.cycles import LEAST_NOISE
 
@@ -35,6 +35,7 @@ COMMON_PRIOR, HOLIDAY_PRIOR, NEIGHBOUR_PRIOR = 3, 0.15, 1.0
 WEEKDAY_PRIOR = 3
 RECURRING_DOUBT = 6  # a squared t statistic: of so many dates, a few recur by chance
 PRIOR_AGREEMENT, PRIOR_AGREEMENT_WEIGHT = 0.75, 0.1  # of years that have no other to be compared with
+WIDEST_SWING = 0.4  # in logs, of a month against the year
 CLEAR_AGREEMENT = 3  # standard errors
 
 
@@ -188,8 +189,9 @@ class _Window:
         year = round(self.days.per_year)
         if values.shape[1] <= year:
             return np.zeros_like(values)
-        counted = (weights[:, year:] > 0) & (weights[:, :-year] > 0)
-        slope = median_where(values[:, year:] - values[:, :-year], counted) / year
+        # A step shows in every change over a year, and a season in those over four weeks. A trend shows in both.
+        slopes = [median_slope(values, weights > 0, lag)[0] for lag in (year, 4 * self.week)]
+        slope = np.clip(slopes[0], np.minimum(slopes[1], 0), np.maximum(slopes[1], 0))
         return np.asarray(slope * (self.steps - self.steps[-1]))
 
     def _recurring_part(self, levels: list[Floats], reaches: tuple[int, ...], white: Floats) -> tuple[Floats, Mask]:
@@ -211,6 +213,9 @@ class _Window:
             local = moving_sum(wrapped, reach)[:, reach:-reach] / (2 * reach + 1)
             return np.asarray(0.75 * local + 0.25 * values.mean(axis=1, keepdims=True))
 
+        # A swing as wide as a lockdown's counts only as far as another year confirms it.
+        widest = np.abs(seen * (levels[1] - levels[-1])).max(axis=1, keepdims=True)
+        trusted = PRIOR_AGREEMENT / (1 + (widest / WIDEST_SWING) ** 8)
         profile, evidence = np.zeros((len(seen), places)), np.zeros(len(seen))
         for (fine, coarse), (fine_days, days) in zip(pairwise(levels), pairwise(reaches), strict=True):
             band = fine - coarse
@@ -224,7 +229,7 @@ class _Window:
             pairs = shares.sum(axis=1) ** 2 - (shares**2).sum(axis=1)
             power = nearby(square)
             # Before years can be compared, a share is trusted of what white noise alone would not put in this band.
-            prior = PRIOR_AGREEMENT * np.maximum(power - white / 2 / (2 * self.reach(fine_days) + 1), 0)
+            prior = trusted * np.maximum(power - white / 2 / (2 * self.reach(fine_days) + 1), 0)
             signal = np.maximum(nearby(products) + PRIOR_AGREEMENT_WEIGHT * prior, 0)
             signal /= nearby(pairs) + PRIOR_AGREEMENT_WEIGHT
             noise = np.maximum(power - signal, 0) * (1 - pairs)

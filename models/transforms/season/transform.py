@@ -17,7 +17,7 @@ from models.data.panel import Panel, Paths
 from models.data.paths import MAX_STEPS
 from models.data.seasonality import MONTHLY, calendar_season
 from models.data.series import differences
-from models.data.smoothing import log_offsets
+from models.data.smoothing import OFTEN, log_offsets
 from models.spec import MAX_DRIVERS, MAX_SEASON, Recipe
 from models.transforms.base import Transform
 from models.transforms.season.calendars import Days, holidays_of, kinds_of_days, period_regressors
@@ -33,6 +33,7 @@ YEARLY_CYCLES, YEARLY_MEMORY = 10, 0.7
 WEEKLY_CYCLES, WEEKLY_MEMORY = 26, 0.9
 TARGET_SIGNIFICANCE = 0.01
 DRIVER_SIGNIFICANCE = 1e-4  # a table has many drivers, and most are smooth
+CLOSED_CYCLES = 4
 DECIMALS = 5
 LARGEST_EFFECT = 30  # in logs
 
@@ -48,6 +49,8 @@ class Pattern(Frozen):
     """(groups + 1, regressors)"""
     tables: list[Array] = Field(max_length=10)
     """For each of the season's keys, (groups + 1, kinds). The last is the yearly profile."""
+    closed: Array
+    """(groups + 1, length) 1 where there is no service, so that the value is 0."""
 
     def adjust(self, values: Floats, group: Ints, effect: Floats) -> Floats:
         offset = self.offsets[group]
@@ -75,8 +78,8 @@ class Season(Transform):
             raise ValueError("the season's calendar is misshapen")
         for pattern in filter(None, (self.target, *self.drivers.values())):
             rows = pattern.offsets.size
-            arrays = (pattern.offsets, pattern.factors, pattern.coefficients, *pattern.tables)
-            widths = (self.length, self.regressors.shape[1], *(int(key.max()) + 1 for key in self.keys))
+            arrays = (pattern.offsets, pattern.factors, pattern.closed, pattern.coefficients, *pattern.tables)
+            widths = (self.length, self.length, self.regressors.shape[1], *(int(key.max()) + 1 for key in self.keys))
             if [array.shape for array in arrays] != [(rows,), *((rows, width) for width in widths)]:
                 raise ValueError("the season's arrays do not fit its calendar")
         return self
@@ -154,6 +157,8 @@ class Season(Transform):
             group = paths.group[:, None]
             for name, effect in zip((SEASON, CALENDAR), self.effects(self.target, group, paths.time), strict=True):
                 forecast = forecast.revised(name, self.target.adjust(forecast.value, group, -effect))
+            if (closed := self.target.closed[group, np.rint(paths.time).astype(np.intp) % self.length]).any():
+                forecast = forecast.revised(SEASON, np.where(closed, 0, forecast.value))
         return forecast
 
     def in_season(self, name: str, values: Floats, group: Ints, start: Floats, time: Floats) -> Floats:
@@ -188,7 +193,7 @@ def check_calendar(panel: Panel, recipe: Recipe) -> list[Notice]:
 
 def _moves_often(history: Panel, values: Floats) -> bool:
     """A fare that rises every January has steps, and no season."""
-    return bool(np.count_nonzero(differences(history, values)) > len(values) / 4)
+    return bool(np.count_nonzero(differences(history, values)) > OFTEN * len(values))
 
 
 def _fit_pattern(
@@ -226,9 +231,19 @@ def _fit_pattern(
     return Pattern(
         offsets=by_group(history, offsets, offsets.mean()),
         factors=stored(factors),
+        closed=by_group(history, _closed(history, values, step, length) & found[:, None]),
         coefficients=stored(coefficients),
         tables=[stored(table) for table in tables],
     )
+
+
+def _closed(history: Panel, values: Floats, step: Ints, length: int) -> Mask:
+    """The places in the cycle that have lately always been 0, in series that are seldom 0 elsewhere."""
+    recent = step > step[history.last_rows][history.series] - CLOSED_CYCLES * length
+    cells, size = (history.series * length + step % length)[recent], len(history.first_rows) * length
+    rows, zeros = (np.bincount(cells, each, size).reshape(-1, length) for each in (None, values[recent] == 0))
+    closed = (zeros == rows) & (rows > 1)
+    return np.asarray(closed & ((zeros * ~closed).sum(axis=1) < 0.1 * (rows * ~closed).sum(axis=1))[:, None])
 
 
 def _fit_tables(history: Panel, logs: Floats, step: Ints, days: Days, *, pooling: bool) -> tuple[list[Floats], Mask]:

@@ -8,7 +8,7 @@ from dateutil.easter import easter
 from models.core.errors import InputError
 from models.serving.importing import import_model
 from models.stored.model import dump_model
-from tests.support.core import codes, planned, trained
+from tests.support.core import codes, forecast_of, planned, trained
 from tests.support.seasons import (
     MONTHLY_SHAPE,
     WEEKLY_SHAPE,
@@ -87,6 +87,25 @@ def test_a_lockdown_stays_out_of_the_season():
     riders[62:80] *= np.linspace(0.1, 1, 18) * np.resize([1, 1, 0.7, 0.6, 1.1], 18)
     found = [each.effect_pct[0] for each in trained(table(month_dates(96), riders)).card.season.cycle]
     assert np.log1p(np.array(found) / 100) == pytest.approx(MONTHLY_SHAPE, abs=0.025)
+
+
+def test_a_lockdown_in_the_only_earlier_year_is_not_replayed():
+    riders = noisy(seasonal(510, WEEKLY_SHAPE, 0), 0.03)
+    riders[170:] *= 0.25
+    assert ahead(trained(table(day_dates(510), riders)), 119).reshape(-1, 7).sum(axis=1) == pytest.approx(
+        riders[-7:].sum(), rel=0.1
+    )
+
+
+def test_a_step_in_a_short_table_is_neither_a_season_nor_a_trend():
+    riders = noisy(np.repeat([1000.0, 700], [6, 11]))
+    assert ahead(trained(table(month_dates(17), riders)), 12) == pytest.approx(700, rel=0.08)
+
+
+def test_too_few_rows_for_a_season_are_named_in_every_answer():
+    columns = table(month_dates(13), noisy(seasonal(13)))
+    assert "season_unknown" in codes(forecast_of(trained(columns), rounds=1).warnings)
+    assert "season_unknown" not in codes(trained(columns, season=False).card.warnings)
 
 
 def monthly_sums(daily):
@@ -183,7 +202,7 @@ def test_holidays_that_cannot_be_used_are_refused(dates, spec, code):
 def test_days_without_service_stay_empty():
     truth = np.resize([900.0, 1000, 1000, 1000, 950, 0, 0], 154)
     model = trained(table(day_dates(140), noisy(truth[:140], 0.03).round()))
-    assert ahead(model, 14) == pytest.approx(truth[140:], rel=0.04, abs=2)
+    assert ahead(model, 14) == pytest.approx(truth[140:], rel=0.04)
     assert ahead(model, 14, "upper")[truth[140:] == 0].max() < 10
 
 

@@ -53,6 +53,13 @@ def test_a_fare_scenario_moves_a_seasonal_forecast_by_its_elasticity():
     assert raised / held == pytest.approx(1.2**-0.4, rel=0.02)
 
 
+def test_a_fare_keeps_its_latest_step_and_an_empty_line_stays_empty():
+    fare = 2 + 0.25 * (np.arange(1, 73) // 18)
+    assert ahead(trained(table(month_dates(72), fare)), 6) == pytest.approx(3, rel=0.005)
+    model = trained(pool(month_dates(48), open=noisy(seasonal(48)), shut=np.zeros(48)), group="line")
+    assert ahead(model, 12, groups=["shut"]) == pytest.approx(0)
+
+
 def test_the_tables_own_network_is_fitted_only_where_there_are_rows_enough():
     series = {f"s{number}": noisy(seasonal(900, WEEKLY_SHAPE, 0), 0.03, number) for number in range(4)}
     large = trained(pool(day_dates(900), **series), group="line")
