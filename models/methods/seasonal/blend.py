@@ -29,9 +29,10 @@ def blend_paths(logs: Floats, seen: Mask, resolution: Resolution, tuning: Smooth
     disagreement = _smoothed(logs, seen, resolution, tuning) - change
     # The smoother lags behind a step, so it may pull only so far.
     change = change + tuning.share * np.clip(disagreement, -tuning.reach * spread, tuning.reach * spread)
-    # A series that seldom moves, such as a fare, goes on from its last value. One that never has stays there.
-    moves = np.count_nonzero(np.diff(logs), axis=1, keepdims=True)
-    change = np.where(moves < OFTEN * seen.sum(axis=1, keepdims=True), change - change[:, :1], change) * (moves > 0)
+    # A series that seldom moves, such as a fare, goes on from its last value, and only the way that it has gone.
+    is_stepped = np.count_nonzero(np.diff(logs), axis=1, keepdims=True) < OFTEN * seen.sum(axis=1, keepdims=True)
+    way = np.sign(logs[:, -1:] - logs[:, :1])
+    change = np.where(is_stepped, way * np.maximum(way * (change - change[:, :1]), 0), change)
     return BlendedPaths(change, spread, disagreement)
 
 

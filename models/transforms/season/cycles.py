@@ -58,7 +58,8 @@ def fit_cycle(
     calendar = regressors.values.take(steps, axis=0, mode="clip")
     age = (steps[:, -1:] - steps) / length
     seasonal = _whiten(np.concatenate([contrasts[steps % length], age[..., None]], axis=2))
-    calendar, target = _whiten(calendar), _whiten(logs - calendar @ regressors.prior_mean)
+    calendar, moves = _whiten(calendar), _whiten(logs)
+    target = moves - calendar @ regressors.prior_mean
     counted = np.diff(steps, prepend=steps[:, :1]) > 0
     freedom = counted.sum(axis=1) - length
     # With about one row for each factor the fit can follow even a step, so rows are judged as if it had no season.
@@ -66,8 +67,8 @@ def fit_cycle(
     lasting = EVIDENCE_MEMORY**age
 
     design = np.concatenate([seasonal, calendar], axis=2)
-    spread = 2.5 * median_where(np.abs(target), counted) + 1e-5
-    weights = plain = counted * outlier_weights(target, spread)
+    spread = 2.5 * median_where(np.abs(moves), counted) + 1e-5
+    weights = plain = counted * outlier_weights(moves, spread)
     variance = (spread[:, 0] / 10) ** 2
     for _ in range(REWEIGHTINGS):
         penalty = np.column_stack([np.full((len(logs), length), RIDGE), variance[:, None] / regressors.prior_sd**2])
