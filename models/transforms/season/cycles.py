@@ -75,7 +75,7 @@ def fit_cycle(
         solution, precision = _regress(design, target, weights * lasting, penalty + TINY)
         residuals = target - (design @ solution[..., None])[..., 0]
         calm, spread = calm_weights(residuals, counted, reach=1)
-        weights = counted * (calm * outlier_weights(residuals, spread)) ** can_judge * plain ** (1 - can_judge)
+        weights = counted * (calm * outlier_weights(residuals, spread)) ** can_judge * plain ** (3 - 3 * can_judge)
         # Downweighting hides a sixth of normal errors' variance, and each coefficient takes up to one row's.
         spare = np.maximum(freedom - calendar.shape[2] / 2, 0.5)
         variance = 1.2 * (weights * residuals**2).sum(axis=1) / spare + LEAST_NOISE**2

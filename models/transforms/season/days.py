@@ -213,9 +213,12 @@ class _Window:
             local = moving_sum(wrapped, reach)[:, reach:-reach] / (2 * reach + 1)
             return np.asarray(0.75 * local + 0.25 * values.mean(axis=1, keepdims=True))
 
-        # A swing as wide as a lockdown's counts only as far as another year confirms it.
+        # A swing counts only as far as another year confirms it if it is as wide as a lockdown's, or if the year ends
+        # that far from where it began, as after a lasting step.
         widest = np.abs(seen * (levels[1] - levels[-1])).max(axis=1, keepdims=True)
-        trusted = PRIOR_AGREEMENT / (1 + (widest / WIDEST_SWING) ** 8)
+        year = round(per_year)
+        shift = median_slope(levels[1], self.seen, year)[0] * year if len(self.steps) > year else 0
+        trusted = PRIOR_AGREEMENT / (1 + (widest / WIDEST_SWING) ** 8 + (shift / (widest + TINY)) ** 6)
         profile, evidence = np.zeros((len(seen), places)), np.zeros(len(seen))
         for (fine, coarse), (fine_days, days) in zip(pairwise(levels), pairwise(reaches), strict=True):
             band = fine - coarse

@@ -106,9 +106,7 @@ class Season(Transform):
         drivers = {
             name: found
             for name, values in columns
-            if name not in history.switches
-            and _moves_often(history, values)
-            and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
+            if name not in history.switches and (found := pattern_of(values, DRIVER_SIGNIFICANCE))
         }
         if target is None and not drivers:
             return None
@@ -191,9 +189,11 @@ def check_calendar(panel: Panel, recipe: Recipe) -> list[Notice]:
     return []
 
 
-def _moves_often(history: Panel, values: Floats) -> bool:
-    """A fare that rises every January has steps, and no season."""
-    return bool(np.count_nonzero(differences(history, values)) > OFTEN * len(values))
+def _moves_in_steps(history: Panel, values: Floats) -> Mask:
+    """The series that seldom move, and then mostly one way. A fare that rises every January has no season."""
+    changes = differences(history, values)
+    moves, net, gross = (np.bincount(history.series, each) for each in (changes != 0, changes, np.abs(changes)))
+    return np.asarray((moves < OFTEN * np.bincount(history.series)) & (np.abs(net) >= gross / 2))
 
 
 def _fit_pattern(
@@ -221,6 +221,7 @@ def _fit_pattern(
             logs[rows], step[rows], length, regressors, memory=memory, significance=significance, pooling=pooling
         )
         factors, coefficients, found = cycle.factors, cycle.coefficients, found | cycle.found
+    found = found & ~_moves_in_steps(history, values)
     if not found.any():
         return None
 

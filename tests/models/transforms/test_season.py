@@ -89,12 +89,13 @@ def test_a_lockdown_stays_out_of_the_season():
     assert np.log1p(np.array(found) / 100) == pytest.approx(MONTHLY_SHAPE, abs=0.025)
 
 
-def test_a_lockdown_in_the_only_earlier_year_is_not_replayed():
-    riders = noisy(seasonal(510, WEEKLY_SHAPE, 0), 0.03)
-    riders[170:] *= 0.25
-    assert ahead(trained(table(day_dates(510), riders)), 119).reshape(-1, 7).sum(axis=1) == pytest.approx(
-        riders[-7:].sum(), rel=0.1
-    )
+@pytest.mark.parametrize(
+    ("days", "start", "factor"), [(510, 170, 0.25), (420, 100, 1.5), (500, 200, 0.8), (800, 500, 1.4)]
+)
+def test_a_lasting_step_is_not_replayed_on_its_anniversary(days, start, factor):
+    truth = seasonal(days + 364, WEEKLY_SHAPE, 0) * np.where(np.arange(days + 364) < start, 1, factor)
+    weeks = ahead(trained(table(day_dates(days), noisy(truth[:days], 0.04))), 364).reshape(-1, 7).sum(axis=1)
+    assert weeks == pytest.approx(truth[-7:].sum(), rel=0.08)
 
 
 def test_a_step_in_a_short_table_is_neither_a_season_nor_a_trend():
