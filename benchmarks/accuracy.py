@@ -48,7 +48,7 @@ ABLATIONS = {
     "no swarm start": ({}, auto_forecast.method(None)),
     "no hidden layer": ({"network": {"hidden": 0}}, AUTO),
     "no pooling": ({"changes": {"pooling": False}}, AUTO),
-    "no drivers": ({}, replace(AUTO, drivers=no_drivers)),
+    "every driver taken out": ({}, replace(AUTO, drivers=no_drivers)),
     "no network": ({}, with_network_share(0)),
     "the network alone": ({}, with_network_share(1)),
 }

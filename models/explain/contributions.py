@@ -6,6 +6,7 @@ without regard to order (the log-mean Divisia index of Ang 2005). The trend is w
 """
 
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -24,28 +25,31 @@ def contributions(pipeline: FittedPipeline, paths: Paths) -> dict[str, Floats]:
     history, origin = pipeline.history, paths.origin
     held, actual = history.drivers[origin, None], history.target[origin, None]
     forecast = pipeline.predict(paths)
-    before = _named(pipeline.predict(Paths(origin, paths.group, history.time[origin, None], held)))
-    named = _named(forecast)
-    parts = {name: named.get(name, np.zeros_like(paths.time)) - before.get(name, 0) for name in {**named, **before}}
-    parts = {name: part for name, part in parts.items() if part.any() or name in history.driver_names}
+    before = pipeline.predict(Paths(origin, paths.group, history.time[origin, None], held))
+    growth = np.log(forecast.value / actual)
+    log_mean = np.where(np.abs(growth) > 1e-9, (forecast.value - actual) / growth, actual)
 
-    start, end = actual - sum(before.values()), _underlying(forecast)
-    growth = np.log(end / start)
-    log_mean = np.where(np.abs(growth) > 1e-9, (end - start) / growth, start)
+    def share(factor: Floats, amount: Floats) -> Floats:
+        """Where something is not positive, or a model adds its effects up, a part is a plain difference."""
+        scaled = log_mean * np.log(factor)
+        return np.where(np.isfinite(scaled) & (actual > 0) & pipeline.method.needs_origin, scaled, amount)
+
+    now, then, parts = _factors(forecast), _factors(before), {}
+    for name in {**now, **then}:
+        amount = forecast.components.get(name, np.zeros_like(paths.time)) - before.components.get(name, 0)
+        if amount.any() or name in history.driver_names:
+            parts[name] = share(np.divide(now.get(name, 1), then.get(name, 1)), amount)
     for column, name in enumerate(history.driver_names):
-        if name in parts or (history.timeline and name == history.timeline.name):
-            continue
-        is_held = np.arange(held.shape[-1]) == column
-        without = _underlying(pipeline.predict(replace(paths, drivers=np.where(is_held, held, paths.drivers))))
-        multiplies = (np.minimum(start, np.minimum(end, without)) > 0) & pipeline.method.needs_origin
-        parts[name] = np.where(multiplies, log_mean * np.log(end / without), end - without)
+        if name not in parts and not (history.timeline and name == history.timeline.name):
+            is_held = np.arange(held.shape[-1]) == column
+            without = pipeline.predict(replace(paths, drivers=np.where(is_held, held, paths.drivers))).value
+            parts[name] = share(forecast.value / without, forecast.value - without)
     trend = f"{TREND} (unexplained)" if TREND in parts else TREND
     return {trend: forecast.value - actual - sum(parts.values()), **parts}
 
 
-def _named(forecast: Forecast) -> dict[str, Floats]:
-    return {name: part for name, part in forecast.components.items() if name not in OF_THE_TREND}
-
-
-def _underlying(forecast: Forecast) -> Floats:
-    return forecast.value - sum(_named(forecast).values())
+def _factors(forecast: Forecast) -> dict[str, Floats]:
+    """By how much each named component multiplied what came before it."""
+    totals = list(accumulate(forecast.components.values()))
+    steps = zip(list(forecast.components)[1:], totals[1:], totals, strict=False)
+    return {name: after / before for name, after, before in steps if name not in OF_THE_TREND}

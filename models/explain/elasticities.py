@@ -155,10 +155,10 @@ def _source(effect: DriverEffect, *, can_tell: bool) -> Source:
 
 
 def _estimate(value: float, centre: float, sd: float, direction: int = 0) -> ElasticityRange:
-    """The interval is stretched to hold the model's value, where a method disagrees with the regression."""
-    ends = centre + DEVIATIONS * sd * np.array([-1, 1])
-    ends[ends * direction < 0] = 0
-    value, lower, upper = (round(float(each), 4) + 0.0 for each in (value, min(ends[0], value), max(ends[1], value)))
+    """Where a method's own value lies away from the regression's `centre`, that gap adds to the doubt."""
+    ends = value + DEVIATIONS * np.hypot(sd, value - centre) * np.array([0, -1, 1])
+    ends[1:][ends[1:] * direction < 0] = 0
+    value, lower, upper = (round(float(each), 4) + 0.0 for each in (value, ends.min(), ends.max()))
     return ElasticityRange(value=value, lower=lower, upper=upper)
 
 

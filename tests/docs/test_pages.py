@@ -140,6 +140,7 @@ PAGES = {
     "docs/client.md": check_client,
     "docs/seasons.md": check_seasons,
     "docs/export.md": None,
+    "docs/forecasting.md": None,
     "docs/reports.md": check_reports,
 }
 """A page whose own `text` blocks check all that matters has None."""

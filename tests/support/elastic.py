@@ -23,9 +23,9 @@ def yearly_riders(seed=0, elasticity=-0.5, lag=0.0, noise=0.01, fare_spread=0.06
     return {"year": list(range(2025 - rows, 2025)), name: fare, "vehicle_km": service, "riders": riders}
 
 
-def monthly_riders(seed=0, elasticity=-0.4, rows=96):
+def monthly_riders(seed=0, elasticity=-0.4, rows=96, every=19):
     random, month = np.random.default_rng(seed), np.arange(rows)
-    fare = 2 * np.cumprod(np.where(month % 19 == 10, 1.12, 1))
+    fare = 2 * np.cumprod(np.where(month % every == 10, 1.12, 1))
     level = walk(random, rows, 0.001, 0.003) * np.exp(random.normal(0, 0.006, rows))
     riders = 1000 * (1 + 0.12 * np.cos(month * np.pi / 6)) * level * fare**elasticity
     return {"month": months(rows), "fare": fare, "riders": riders}

@@ -28,6 +28,7 @@ from models.methods.changes.structure import Structure
 from models.methods.networks import network_seconds
 from models.network.fitting import Trace
 from models.spec import Recipe
+from models.transforms.long_run.priors import first_directions
 
 
 class AutoForecast(Fitted):
@@ -68,7 +69,7 @@ def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Pr
         kept.append(screen_drivers(run.panel))
         measured.append(measure(run.panel.keep_drivers(kept[-1])))
         progress(0.0)
-    directions = [recipe.directions(steps.panel.driver_names) for steps in measured]
+    directions = [first_directions(steps.panel, recipe) for steps in measured]
     averages = average_structures(measured, directions, recipe.changes.pooling, progress_within(progress, 0, 0.5))
     seeded = zip(measured, (run.seed for run in runs), strict=True)
     networks = fit_steps(seeded, recipe, optimiser, progress_within(progress, 0.5, 1))

@@ -23,6 +23,7 @@ from models.network.architecture import Network
 from models.network.fitting import Trace, fit_networks
 from models.network.settings import Activation
 from models.spec import Recipe
+from models.transforms.long_run.priors import first_directions
 
 TOLERANCE = 1e-4  # an epoch that gains less changes no forecast
 
@@ -103,7 +104,7 @@ def fit_steps(
     for steps, seed in runs:
         network = Network(count_inputs(steps.panel.drivers.shape[1]), hidden, activation, linear_path)
         prepared.append(
-            prepare_network_data(steps, network, recipe.changes, recipe.directions(steps.panel.driver_names), seed)
+            prepare_network_data(steps, network, recipe.changes, first_directions(steps.panel, recipe), seed)
         )
         progress(0.0)
     if not prepared:

@@ -13,6 +13,7 @@ from models.transforms.long_run.lags import fresh_history
 LAGS = np.array(TUNED.regression.lags)
 MAX_TIMES, MAX_ROWS = 180, 1500  # these bound the work: times are merged into blocks, and series are sampled
 SHARED_TIMES = 0.6  # of a pool's cells must be filled for it to have a common shock
+LONGEST_SEASON, MIN_CYCLES = 13, 3
 LEAST_NOISE = 1e-10
 DRIFT, TARGET = -2, -1  # the columns that follow the drivers'
 
@@ -47,7 +48,18 @@ def changes_on_grid(panel: Panel, levels: Floats, step: float) -> tuple[Floats, 
     grid = np.zeros((len(LAGS), *present.shape, count + 2))
     grid[:, *cells, :count] = change[:, :DRIFT].reshape(len(change), len(LAGS), count).swapaxes(0, 1)
     grid[:, *cells, DRIFT:] = change[:, DRIFT:]
+    if 1 < (period := round(1 / step)) <= min(LONGEST_SEASON, present.shape[1] / MIN_CYCLES) and width == 1:
+        _remove_season(grid, present, period)
     return grid, present, step * width
+
+
+def _remove_season(grid: Floats, present: Mask, period: int) -> None:
+    """A fare that rises each January has left part of its effect in the season, so all columns lose theirs alike."""
+    phases = np.eye(period)[np.arange(present.shape[1]) % period]
+    counts = (present @ phases)[..., None]
+    usual = phases.T @ grid / np.maximum(counts, 1)
+    usual -= (usual * counts).sum(axis=-2, keepdims=True) / np.maximum(counts.sum(axis=-2, keepdims=True), 1)
+    grid -= phases @ (usual * (counts >= MIN_CYCLES)) * present[..., None]
 
 
 def sample_series(panel: Panel, present: Mask) -> list[int]:

@@ -50,8 +50,8 @@ class Handover(Frozen):
     start: float = 3.5
     halfway: float = 9.5
     """In years. The long run then has 6% at five years, where the methods are better, and 88% at twenty."""
-    halfway_for_prices: float = 7.0
-    """A fare can be frozen for some years, but not for ten."""
+    halfway_for_prices: float = 5.5
+    """A fare can be frozen for some years, but then it catches up."""
     certain_t_ratio: float = 4.0
     """Of the table's own evidence. Such a driver is taken out, since a method would shrink its effect."""
     certain_with_a_role: float = 6.0

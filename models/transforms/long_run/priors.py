@@ -28,6 +28,7 @@ _RATIO = _words("rate|ratio|pct|percent|share|growth|change|inflation|density", 
 _PER = _words("per|pc|capita|percapita|household", "人均|千人|每")
 _MONEY = _words("revenue|cost|subsidy|spending|expense|expenditure|receipt|farebox", "收入|成本|补贴|支出")
 _FARE = _words("fare|toll|tariff|ticket price", "票价")
+_REAL = _words("real|constant|deflated", "实际|不变价")
 _PRICE = _words("price", "价格")
 _ROLES: dict[Role, re.Pattern[str]] = {
     "price level": _words("cpi|cpih|rpi|hicp|deflator|price level|consumer price|price index", "物价|消费价格"),
@@ -96,6 +97,30 @@ def measure_of(panel: Panel) -> Measure:
     if _FARE.search(name) or _PRICE.search(name):
         return "price"
     return "quantity per head" if is_relative else "quantity"
+
+
+def deflators(panel: Panel, priors: Priors) -> list[tuple[int, int]]:
+    """Pairs of a fare and the price level. Riders answer the real fare, so the two move them by opposite amounts."""
+    if "price level" not in priors.roles or measure_of(panel) not in ("quantity", "quantity per head"):
+        return []
+    prices = priors.roles.index("price level")
+    nominal = [
+        role == "fare" and not _REAL.search(_spaced(name))
+        for role, name in zip(priors.roles, panel.driver_names, strict=True)
+    ]
+    return (
+        []
+        if priors.stated[prices] or priors.direction[prices]
+        else [(int(fare), prices) for fare in np.flatnonzero(nominal)]
+    )
+
+
+def first_directions(panel: Panel, recipe: Recipe) -> Floats:
+    """For a method: those declared, and else those of the roles. Chance must not make a richer future start lower."""
+    if not panel.driver_names:
+        return np.zeros(0)
+    priors = priors_of(panel, recipe)
+    return np.where(priors.direction == 0, np.sign(priors.mean), priors.direction)
 
 
 def priors_of(panel: Panel, recipe: Recipe) -> Priors:

@@ -57,6 +57,25 @@ class _Fit(NamedTuple):
     evidence: Floats
 
 
+def regress_in_real_terms(panel: Panel, levels: Floats, priors: Priors, pairs: list[tuple[int, int]]) -> Posterior:
+    """Each fare of `pairs` is divided by its price level, which then also gets that fare's effect in reverse."""
+    if not pairs:
+        return regress(panel, levels, priors)
+    mixing, like = np.eye(len(priors.mean)), np.arange(len(priors.mean))
+    for fare, prices in pairs:
+        mixing[prices, fare], like[prices] = -1, fare
+    real = regress(panel, levels @ mixing, priors)
+    return Posterior(
+        elasticities=real.elasticities @ mixing.T,
+        covariance=mixing @ real.covariance @ mixing.T,
+        short_run_sd=np.sqrt(mixing**2 @ real.short_run_sd**2),
+        t_ratio=real.t_ratio[like] * np.where(like == np.arange(len(like)), 1, -1),
+        table_sd=real.table_sd[like],
+        deferred=real.deferred[like],
+        damping=real.damping[like],
+    )
+
+
 def regress(panel: Panel, levels: Floats, priors: Priors) -> Posterior:
     """`levels` are the drivers without units. Rows whose target is not positive say nothing."""
     changes, present, years = changes_on_grid(panel, levels, step_years(panel))

@@ -24,8 +24,8 @@ from models.transforms.base import Transform
 from models.transforms.long_run.drift import lasting_drift
 from models.transforms.long_run.hyperparameters import TUNED
 from models.transforms.long_run.lags import fresh_history, lagged, step_years
-from models.transforms.long_run.priors import Priors, Role, measure_of, priors_of
-from models.transforms.long_run.regression import regress
+from models.transforms.long_run.priors import Priors, Role, deflators, measure_of, priors_of
+from models.transforms.long_run.regression import regress_in_real_terms
 from models.transforms.shifts import by_group
 
 MOST_DRIVERS = 20  # bounds the regression's work
@@ -89,7 +89,8 @@ class LongRun(Transform):
         scale = DriverScale.of(panel.drivers)
         levels = scale.levels(panel.drivers)
         pools = np.split(np.arange(len(panel)), [] if recipe.changes.pooling else panel.first_rows[1:])
-        found = [regress(panel.take(rows), levels[rows], priors) for rows in pools]
+        pairs = deflators(panel, priors)
+        found = [regress_in_real_terms(panel.take(rows), levels[rows], priors, pairs) for rows in pools]
 
         def each(name: str) -> Floats:
             return np.array([getattr(posterior, name) for posterior in found])
@@ -101,6 +102,10 @@ class LongRun(Transform):
         taken_out = whole | priors.stated | certain | (np.isin(priors.roles, tuned.always_taken_out) & has_prior)
         acts = np.abs(elasticities.mean(axis=0)) > tuned.kept_t_ratio * np.sqrt(np.diag(covariance))
         essential = whole | priors.stated | (acts & (certain | has_prior))
+        prior_mean = priors.mean.copy()
+        for fare, prices in pairs:
+            taken_out[prices], essential[prices] = True, True
+            prior_mean[prices] -= prior_mean[fare]
         short_run_sd, t_ratio, table_sd = (each(name).mean(axis=0) for name in ("short_run_sd", "t_ratio", "table_sd"))
         saturates = measure_of(panel) in ("quantity", "quantity per head")
         fades = np.isin(priors.roles, ("income", "economy")) & ~priors.stated & (table_sd > tuned.certain_sd)
@@ -108,7 +113,7 @@ class LongRun(Transform):
             DriverEffect(
                 name=name,
                 role=priors.roles[column],
-                prior_mean=priors.mean[column],
+                prior_mean=prior_mean[column],
                 prior_sd=priors.sd[column],
                 stated=priors.stated[column],
                 direction=int(priors.direction[column]),

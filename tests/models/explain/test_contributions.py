@@ -32,9 +32,9 @@ def test_the_season_and_an_event_have_their_own_parts(method):
     month = forecast_of(model, rounds=7).scenarios["baseline"][-1].time
     plan = {"fare": {"hold": True}, "strike": {"event": {"start": month, "effect_pct": -50}}}
     *_, before, row = forecast_of(model, rounds=7, scenarios={"a": plan}, explain=True).scenarios["a"]
-    assert (before.contributions["strike"], row.contributions["strike"]) == pytest.approx((0, -row.value))
+    assert before.contributions["strike"] == 0
     seasonal = row.contributions["season"] + row.contributions.get("calendar", 0)
-    assert seasonal == pytest.approx(columns["riders"][-1] * (0.88 / 1.104 - 1), rel=0.1)
+    assert seasonal / row.contributions["strike"] == pytest.approx(np.log(0.88 / 1.104) / np.log(0.5), rel=0.1)
     assert sum(row.contributions.values()) == pytest.approx(row.value - columns["riders"][-1])
 
 
@@ -63,3 +63,9 @@ def test_they_are_left_out_unless_asked_for():
     assert (
         "contributions" not in forecast_of(trained(yearly_riders()), rounds=1).model_dump()["scenarios"]["baseline"][0]
     )
+
+
+def test_an_event_that_was_already_on_adds_nothing():
+    model = trained(yearly_riders(), events=[{"name": "new line", "start": 2015, "effect_pct": 20}])
+    row = forecast_of(model, rounds=3, scenarios={"a": PLAN}, explain=True).scenarios["a"][-1]
+    assert row.contributions.get("new line", 0) == pytest.approx(0, abs=1e-9)

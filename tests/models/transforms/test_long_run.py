@@ -40,6 +40,22 @@ def test_a_monthly_table_shows_its_fare_elasticity_through_the_season(method):
     assert after_a_rise(trained(monthly_riders(), method=method), "fare", 24) == pytest.approx(-0.4, rel=0.2)
 
 
+def test_rises_that_always_fall_in_one_month_are_not_lost_in_the_season():
+    found = [after_a_rise(trained(monthly_riders(seed, every=24)), "fare", 1)[0] for seed in range(4)]
+    assert np.mean(found) == pytest.approx(-0.4, abs=0.05)
+
+
+@every_forecaster
+@pytest.mark.parametrize("effects", [{}, {"fare": {"elasticity": -0.5, "sd": 0}}])
+def test_a_fare_that_only_keeps_up_with_prices_loses_no_riders(method, effects):
+    columns, prices = yearly_riders(), walk(np.random.default_rng(5), 35, 0.04, 0.005)
+    model = trained({"cpi": 100 * prices, **columns, "fare": columns["fare"] * prices}, method=method, effects=effects)
+    plans = {str(pct): {name: {"growth_pct": pct} for name in ("fare", "cpi")} for pct in (0, 8)}
+    calm, inflated = (rows[-1].value for rows in forecast_of(model, rounds=10, scenarios=plans).scenarios.values())
+    assert inflated == pytest.approx(calm, rel=0.05)
+    assert after_a_rise(model, "cpi", 10)[-1] == pytest.approx(0.5, abs=0.1)
+
+
 def test_a_gradual_effect_builds_from_the_short_run_to_the_long():
     model = trained(yearly_riders(elasticity=-0.8, lag=0.6, noise=0.004))
     found, card = after_a_rise(model, "fare", 20), elasticity_of(model, "fare")
