@@ -16,7 +16,7 @@ from models.pipeline.miv import MOST_ROWS
 from models.spec import Recipe
 from models.transforms.long_run.transform import MOST_DRIVERS
 from models.transforms.season.days import YEARS
-from models.transforms.season.transform import YEARLY_CYCLES
+from models.transforms.season.pattern import YEARLY_CYCLES
 
 MAX_JOB_SECONDS = 1800
 MAX_COMPARISON_SECONDS = 4 * 3600

@@ -13,7 +13,8 @@ from models.methods.registry import method_of
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.result import FitResult
 from models.transforms.season.calendars import PERIOD_EFFECTS, weekday
-from models.transforms.season.transform import Pattern, Season
+from models.transforms.season.pattern import Pattern
+from models.transforms.season.transform import Season
 
 SEASON_UNKNOWN = "season_unknown"
 MOST_SERIES = 6
