@@ -47,7 +47,8 @@ def _unmeasured_part(predictor: Predictor, one: Trajectory, other: Trajectory) -
         *(event for event in one.paths.events if event.log_factor is not None),
         *(event for event in other.paths.events if event.log_factor is None),
     )
-    if set(events) == set(one.paths.events) and np.array_equal(drivers, one.paths.drivers):
+    same_events = len(events) == len(one.paths.events) and all(event in events for event in one.paths.events)
+    if same_events and np.array_equal(drivers, one.paths.drivers):
         return np.zeros(one.value.shape)
     without = predictor.pipeline.predict(replace(one.paths, drivers=drivers, events=events)).value
     return unmeasured_shift(one.value, without)

@@ -64,3 +64,12 @@ def test_a_repeated_event_is_in_doubt_in_its_own_rows_and_crosses_no_scenario():
     struck, after = answer.scenarios["again"][:2]
     assert width(struck) / struck.value > 0.3 > width(after) / after.value
     assert "scenarios_cross" not in codes(answer.warnings)
+
+
+def test_an_event_in_one_group_leaves_no_gap_in_the_others():
+    ban = {"start": 2025, "effect_pct": -10, "groups": ["North"]}
+    answer = gaps(trained(regions(), group="region"), {"held": {}, "ban": {"ban": {"event": ban}}})
+    north, south, west, total = [row.value for row in answer.differences["ban"] if row.time == 2027]
+    assert (south, west) == (0, 0)
+    assert total == pytest.approx(north)
+    assert north < 0
