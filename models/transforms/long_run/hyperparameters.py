@@ -11,6 +11,10 @@ class Regression(Frozen):
     own_lag_t_ratio: float = 4.0
     mixed_lag_odds: float = 0.3
     """A driver so clear may have a lag of its own. There are many such choices, so each is less likely."""
+    passing_ratio: float = 0.4
+    passing_rows: float = 16.0
+    """A driver passes, like weather, if its von Neumann ratio is above the first and above the second over its rows.
+    Noise has 2, and a random walk about 6 over its rows."""
     noises: tuple[tuple[float, float], ...] = ((0, 0), (0.3, 0), (2, 0), (0, 2), (1, 2), (0, 30))
     """The variances of a wandering slope and of passing deviations, against that of a random walk."""
     slope_damping: Damping = 0.85

@@ -16,7 +16,7 @@ import numpy as np
 
 from models.core.schema import Floats, Ints, Mask
 from models.data.panel import Panel
-from models.data.series import medians, ratio
+from models.data.series import differences, medians, ratio
 from models.transforms.long_run.design import (
     DRIFT,
     LAGS,
@@ -84,15 +84,19 @@ def regress(panel: Panel, levels: Floats, priors: Priors) -> Posterior:
     whiteners, log_scales = whiteners_of(present.shape[1], round(years, 3))
     log_volume = log_scales @ (inside.T @ (rows / np.maximum(inside.sum(axis=1), 1)))
 
+    can_lag = _persist(panel, levels)
+
     def fit_lags(lags: Ints) -> _Fit:
         """Every kind of noise, for each of these choices of a lag for every driver."""
         white = whiteners @ _with_lags(independent, lags, priors.mean)[:, :, None]
         fit = _fit(white.swapaxes(1, 2).reshape(-1, *independent.shape[1:]), inside, rows, priors, *between)
         evidence = (fit.evidence.reshape(len(lags), -1) - log_volume) / len(sample) ** PRIOR.pool_doubt
-        odds = np.take(PRIOR.lag_odds, lags).mean(axis=1) * np.where(np.ptp(lags, axis=1), PRIOR.mixed_lag_odds, 1)
+        odds = np.take(PRIOR.lag_odds, lags).mean(axis=1) * np.where(
+            np.ptp(np.where(can_lag, lags, lags.max(axis=1, keepdims=True)), axis=1), PRIOR.mixed_lag_odds, 1
+        )
         return fit._replace(evidence=(evidence + np.log(odds)[:, None]).ravel())
 
-    lags, fit = _search_lags(fit_lags, priors.mean)
+    lags, fit = _search_lags(fit_lags, priors.mean, can_lag)
     weights = np.exp(fit.evidence - fit.evidence.max())
     weights /= weights.sum()
     deferred, damping = np.moveaxis(LAGS[lags.repeat(len(whiteners), axis=0)], -1, 0)
@@ -123,9 +127,17 @@ def _with_lags(changes: Floats, lags: Ints, elasticities: Floats) -> Floats:
     return chosen
 
 
-def _search_lags(fit_lags: Callable[[Ints], _Fit], prior_mean: Floats) -> tuple[Ints, _Fit]:
+def _persist(panel: Panel, levels: Floats) -> Mask:
+    """By von Neumann's ratio. A driver that keeps returning to its mean, as rain does, has no effect that builds up."""
+    lengths = np.bincount(panel.series)
+    centred = levels - (np.add.reduceat(levels, panel.first_rows) / lengths[:, None])[panel.series]
+    most = max(PRIOR.passing_ratio, PRIOR.passing_rows / lengths.mean())
+    return np.asarray((differences(panel, levels) ** 2).sum(axis=0) <= most * (centred**2).sum(axis=0) + LEAST_NOISE)
+
+
+def _search_lags(fit_lags: Callable[[Ints], _Fit], prior_mean: Floats, can_lag: Mask) -> tuple[Ints, _Fit]:
     """All drivers share a lag, unless several show so clearly that each can be given its own, in turn."""
-    lags = np.arange(len(LAGS))[:, None].repeat(len(prior_mean), axis=1)
+    lags = np.arange(len(LAGS))[:, None] * can_lag
     fit = fit_lags(lags)
     clarity = (np.abs(prior_mean + fit.shift) * (1 / fit.variance - 1 / fit.prior_variance).clip(0) ** 0.5)[
         fit.evidence.argmax()
@@ -133,7 +145,7 @@ def _search_lags(fit_lags: Callable[[Ints], _Fit], prior_mean: Floats) -> tuple[
     clear = [driver for driver in np.argsort(-clarity)[:MOST_OWN_LAGS] if clarity[driver] > PRIOR.own_lag_t_ratio]
     for driver in clear * 2 * (len(clear) > 1):
         near = np.tile(lags[fit.evidence.argmax() // len(PRIOR.noises)], (len(LAGS), 1))
-        near[:, driver] = range(len(LAGS))
+        near[:, driver] = np.arange(len(LAGS)) * can_lag[driver]
         if len(new := near[~(near[:, None] == lags).all(axis=2).any(axis=1)]):
             lags, fit = np.vstack([lags, new]), _Fit(*map(np.concatenate, zip(fit, fit_lags(new), strict=True)))
     return lags, fit

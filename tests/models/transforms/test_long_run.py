@@ -56,6 +56,13 @@ def test_a_fare_that_only_keeps_up_with_prices_loses_no_riders(method, effects):
     assert after_a_rise(model, "cpi", 10)[-1] == pytest.approx(0.5, abs=0.1)
 
 
+def test_weather_has_no_effect_that_builds_up():
+    columns, rain = monthly_riders(), np.random.default_rng(3).uniform(20, 120, 96)
+    found = elasticity_of(trained({"rain": rain, **columns, "riders": columns["riders"] * rain**-0.05}), "rain")
+    assert found.short_run.value == pytest.approx(found.long_run.value, abs=1e-3)
+    assert found.long_run.value == pytest.approx(-0.05, abs=0.01)
+
+
 def test_a_gradual_effect_builds_from_the_short_run_to_the_long():
     model = trained(yearly_riders(elasticity=-0.8, lag=0.6, noise=0.004))
     found, card = after_a_rise(model, "fare", 20), elasticity_of(model, "fare")
