@@ -22,6 +22,7 @@ from models.data.columns import (
 from models.data.leaks import copies_of_target, parts_of_target
 from models.data.panel import Panel
 from models.data.paths import SLACK, DriverProjection
+from models.data.roles import role_of
 from models.data.shares import ceiling_of_share
 from models.data.time_axis import choose_time
 from models.data.timeline import Timeline
@@ -129,7 +130,8 @@ def build_dataset(table: Table, spec: Spec) -> Dataset:
 
     if not spec.preset:
         figures = {name: each for name, each in drivers.items() if name not in categories}
-        leaks = copies_of_target(values, figures)
+        # A fare that is indexed to prices is their multiple too, but they are its cause.
+        leaks = [name for name in copies_of_target(values, figures) if role_of(name) in ("other", role_of(target.name))]
         leaks += parts_of_target(values, {name: each for name, each in figures.items() if name not in leaks})
         if named is None and (dropped := [name for name in leaks if name_key(name) not in map(name_key, needed)]):
             drivers = {name: each for name, each in drivers.items() if name not in dropped}

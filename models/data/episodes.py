@@ -45,6 +45,7 @@ RECOVERED_SHARE = 0.25  # of its depth, that a fall must win back to count as a 
 SLIP = 0.6  # in logs, nearly a halving or a doubling. Changes of definition are mostly smaller, and slips larger
 DEEP = 0.35  # in logs, about 30%
 DEEP_FALL_YEARS = 2  # for so long a deep fall may yet recover
+FLAT_FALL_YEARS = 0.25  # unless many rows lie flat at the new level, and it is less than a halving
 RECOVERY_DOUBT = 2.0  # a recovery may go on so many times faster, or slower, than it has
 FIRST_HALF_LIFE = 1.5  # years: of a collapse that has yet to turn, about as transit's was after 2020
 ELASTICITY_SPREAD = 0.5  # the prior's standard deviation, when asking whether drivers explain a jump
@@ -247,7 +248,10 @@ class _Tracker:
         earlier = self.found[series]
         steps = [abs(each.depth) for each in earlier if each.lasting]
         moves_in_steps = len(steps) == len(earlier) > 1 and abs(latest) < 2 * max(steps)
-        waits = DEEP_FALL_YEARS * year if sign < 0 and smooth[: 2 * window].max() > DEEP else 2 * window - 1
+        fall = -sign * smooth[: 2 * window].max()
+        is_flat = smooth.std() < SAME_LEVEL / 2 * spread
+        years = DEEP_FALL_YEARS if year == 1 or not is_flat else 1 if fall > SLIP else FLAT_FALL_YEARS
+        waits = max(years * year * (fall > DEEP), 2 * window - 1)
         # The row of a step has its share of noise too. With none left in it, the series would look calmer than it is.
         ordinary = sign * spread * (window == 1)
         if count > waits or moves_in_steps:

@@ -11,12 +11,12 @@ import numpy as np
 
 from models.core.schema import Floats, Frozen, Name
 from models.data.panel import Panel, Paths
+from models.data.roles import Role, role_of
 from models.methods.linear import Linear
 from models.methods.registry import method_of
 from models.pipeline.fitted import FittedPipeline
 from models.pipeline.result import FitResult
 from models.spec import StatedElasticity
-from models.transforms.long_run.priors import Role, role_of
 from models.transforms.long_run.transform import DriverEffect, LongRun
 
 DEVIATIONS = 1.2816  # either side of an 80% interval

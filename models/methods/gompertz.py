@@ -11,9 +11,9 @@ import numpy as np
 from models.core.errors import InputError, Notice
 from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
+from models.data.roles import measure_of, role_of
 from models.methods.base import OWN_SHAPE, Fitted, Forecaster, Method, one_by_one, seconds_per_series
 from models.spec import Recipe
-from models.transforms.long_run.priors import measure_of, role_of
 
 MOST_HEADROOM = 10  # a fitted saturation is at most this many times the highest value seen
 HEADROOM_SD = 0.5  # of the log of a shared saturation over the highest value seen, before the table is read

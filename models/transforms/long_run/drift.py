@@ -4,10 +4,11 @@ import numpy as np
 
 from models.core.schema import Floats
 from models.data.panel import Panel
+from models.data.roles import measure_of
 from models.data.series import differences
 from models.transforms.long_run.hyperparameters import TUNED
 from models.transforms.long_run.lags import step_years
-from models.transforms.long_run.priors import Priors, measure_of
+from models.transforms.long_run.priors import Priors
 
 
 def lasting_drift(panel: Panel, levels: Floats, elasticities: Floats, priors: Priors, *, pooling: bool) -> Floats:

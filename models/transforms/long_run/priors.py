@@ -4,40 +4,14 @@ Where a driver and the trend rise together, the table cannot share the credit be
 from the user, or else from the role that a column's name gives it. The figures are round ones, and wide on purpose.
 """
 
-import re
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 
 from models.core.schema import Floats, Mask
-from models.core.table import name_key
 from models.data.panel import Panel
+from models.data.roles import Measure, Role, is_real, measure_of, role_of
 from models.spec import Recipe, StatedElasticity
-
-Role = Literal["population", "income", "economy", "price level", "fare", "service", "other"]
-Measure = Literal["quantity", "quantity per head", "money", "price"]
-
-
-def _words(english: str, chinese: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{chinese}")
-
-
-_RATIO = _words("rate|ratio|pct|percent|share|growth|change|inflation|density", "率|比重|密度|增速|%")
-_PER = _words("per|pc|capita|percapita|household", "人均|千人|每")
-_MONEY = _words("revenue|cost|subsidy|spending|expense|expenditure|receipt|farebox", "收入|成本|补贴|支出")
-_FARE = _words("fare|toll|tariff|ticket price", "票价")
-_REAL = _words("real|constant|deflated", "实际|不变价")
-_PRICE = _words("price", "价格")
-_ROLES: dict[Role, re.Pattern[str]] = {
-    "price level": _words("cpi|cpih|rpi|hicp|deflator|price level|consumer price|price index", "物价|消费价格"),
-    "service": _words("service|vrm|vrh|(?:vehicle|revenue|bus|train|seat) (?:km|mile|hour)", "运营里程"),
-    "income": _words("income|wage|earning|gdppc", "可支配收入|工资"),
-    "economy": _words("gdp|gni|gnp|grp", "生产总值|国民总收入"),
-    "fare": _FARE,
-    "population": _words("population|pop|resident|inhabitant|people", "人口"),
-}
 
 _FOR_QUANTITIES: dict[Role, tuple[float, float]] = {
     "population": (1.0, 0.1),  # twice the people, twice the cars
@@ -74,39 +48,13 @@ class Priors:
         return Priors(roles, self.mean[columns], self.sd[columns], self.direction[columns], self.stated[columns])
 
 
-def _spaced(name: str) -> str:
-    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name))
-
-
-@lru_cache(1000)
-def role_of(driver: str) -> Role:
-    name = _spaced(driver)
-    role = next((role for role, words in _ROLES.items() if words.search(name)), None)
-    if role is None or _RATIO.search(name) or (role != "income" and _MONEY.search(name) and "revenue " not in name):
-        return "other"
-    if _PER.search(name):
-        return "income" if role in ("income", "economy") else "fare" if role == "fare" else "other"
-    return role
-
-
-def measure_of(panel: Panel) -> Measure:
-    name = _spaced(panel.target_name)
-    is_relative = _PER.search(name) or _RATIO.search(name)
-    if _MONEY.search(name):
-        return "price" if is_relative else "money"
-    if _FARE.search(name) or _PRICE.search(name):
-        return "price"
-    return "quantity per head" if is_relative else "quantity"
-
-
 def deflators(panel: Panel, priors: Priors) -> list[tuple[int, int]]:
     """Pairs of a fare and the price level. Riders answer the real fare, so the two move them by opposite amounts."""
     if "price level" not in priors.roles or measure_of(panel) not in ("quantity", "quantity per head"):
         return []
     prices = priors.roles.index("price level")
     nominal = [
-        role == "fare" and not _REAL.search(_spaced(name))
-        for role, name in zip(priors.roles, panel.driver_names, strict=True)
+        role == "fare" and not is_real(name) for role, name in zip(priors.roles, panel.driver_names, strict=True)
     ]
     return (
         []

@@ -18,13 +18,14 @@ from models.core.schema import Array, Damping, Floats, Frozen, Ints, Mask, Name
 from models.data.driver_scale import DriverScale
 from models.data.panel import Forecaster, Panel, Paths
 from models.data.paths import Affine, quick_for_one_row
+from models.data.roles import Role, measure_of
 from models.data.series import differences, ratio
 from models.spec import MAX_DRIVERS, Recipe
 from models.transforms.base import Transform
 from models.transforms.long_run.drift import lasting_drift
 from models.transforms.long_run.hyperparameters import TUNED
 from models.transforms.long_run.lags import fresh_history, lagged, step_years
-from models.transforms.long_run.priors import Priors, Role, deflators, measure_of, priors_of
+from models.transforms.long_run.priors import Priors, deflators, priors_of
 from models.transforms.long_run.regression import regress_in_real_terms
 from models.transforms.shifts import by_group
 

@@ -53,7 +53,13 @@ def test_the_target_in_other_units_is_dropped_unless_it_is_named():
     assert planned(columns, features=["thousands"]).dataset.panel.driver_names == ("thousands",)
 
 
-def test_so_are_the_parts_that_sum_to_it():
+def test_the_index_that_a_fare_follows_is_its_cause():
+    columns = steady()
+    plan = planned({"year": columns["year"], "cpi": columns["riders"], "fare": (columns["riders"] / 50).round(2)})
+    assert plan.dataset.panel.driver_names == ("cpi",)
+
+
+def test_the_parts_that_sum_to_the_target_are_dropped():
     bus, rail = (steady(seed=seed)["riders"].round() for seed in (1, 2))
     plan = planned({**steady(), "bus": bus, "rail": rail, "riders": bus + rail}, target="riders")
     assert plan.dataset.panel.driver_names == ("price",)

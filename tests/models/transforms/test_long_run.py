@@ -7,13 +7,13 @@ import pytest
 
 from models.core.errors import InputError
 from models.data.panel import Panel
+from models.data.roles import measure_of, role_of
 from models.serving.importing import import_model
 from models.serving.prediction import Predictor
 from models.stored.model import dump_model, load_model
 from models.transforms.long_run import drift, transform
 from models.transforms.long_run.hyperparameters import Drift, Handover, LongRunHyperparameters
 from models.transforms.long_run.lags import lagged
-from models.transforms.long_run.priors import measure_of, role_of
 from tests.support.core import forecast_of, planned, trained, value_at
 from tests.support.elastic import (
     FORECASTERS,

@@ -116,6 +116,13 @@ def test_a_long_recovery_leaves_intervals_of_the_datas_size(spec):
     assert 100 < last.lower < last.upper < 1.25 * riders.max()
 
 
+def test_a_step_that_has_held_for_months_of_days_is_settled():
+    riders = np.random.default_rng(0).normal(1000, 20, 500) * np.where(np.arange(500) >= 300, 0.68, 1)
+    assert found(trained({"date": days(500), "riders": riders}, method="naive")) == [
+        ("step", *[days(301)[-1]] * 2, True)
+    ]
+
+
 def test_a_week_of_days_is_enough_to_follow_a_jump():
     model = trained({"date": days(8), "riders": [100, 101, 99, 100, 102, 100, 101, 10]}, method="naive")
     assert found(model) == [("outlier", days(8)[-1], days(8)[-1], False)]

@@ -1,0 +1,61 @@
+"""What a column's name says that it is: a driver's role, and what the target measures."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from models.core.table import name_key
+from models.data.panel import Panel
+
+Role = Literal["population", "income", "economy", "price level", "fare", "service", "other"]
+Measure = Literal["quantity", "quantity per head", "money", "price"]
+
+
+def _words(english: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{chinese}")
+
+
+_RATIO = _words("rate|ratio|pct|percent|share|growth|change|inflation|density", "率|比重|密度|增速|%")
+_PER = _words("per|pc|capita|percapita|household", "人均|千人|每")
+_MONEY = _words("revenue|cost|subsidy|spending|expense|expenditure|receipt|farebox", "收入|成本|补贴|支出")
+_FARE = _words("fare|toll|tariff|ticket price", "票价")
+_REAL = _words("real|constant|deflated", "实际|不变价")
+_PRICE = _words("price", "价格")
+_ROLES: dict[Role, re.Pattern[str]] = {
+    "price level": _words("cpi|cpih|rpi|hicp|deflator|price level|consumer price|price index", "物价|消费价格"),
+    "service": _words("service|vrm|vrh|(?:vehicle|revenue|bus|train|seat) (?:km|mile|hour)", "运营里程"),
+    "income": _words("income|wage|earning|gdppc", "可支配收入|工资"),
+    "economy": _words("gdp|gni|gnp|grp", "生产总值|国民总收入"),
+    "fare": _FARE,
+    "population": _words("population|pop|resident|inhabitant|people", "人口"),
+}
+
+
+def _spaced(name: str) -> str:
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name))
+
+
+@lru_cache(1000)
+def role_of(driver: str) -> Role:
+    name = _spaced(driver)
+    role = next((role for role, words in _ROLES.items() if words.search(name)), None)
+    if role is None or _RATIO.search(name) or (role != "income" and _MONEY.search(name) and "revenue " not in name):
+        return "other"
+    if _PER.search(name):
+        return "income" if role in ("income", "economy") else "fare" if role == "fare" else "other"
+    return role
+
+
+def measure_of(panel: Panel) -> Measure:
+    name = _spaced(panel.target_name)
+    is_relative = _PER.search(name) or _RATIO.search(name)
+    if _MONEY.search(name):
+        return "price" if is_relative else "money"
+    if _FARE.search(name) or _PRICE.search(name):
+        return "price"
+    return "quantity per head" if is_relative else "quantity"
+
+
+def is_real(name: str) -> bool:
+    """Whether inflation has been taken out of it."""
+    return bool(_REAL.search(_spaced(name)))
