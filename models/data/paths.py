@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -15,6 +15,8 @@ PLACES_KEPT = 128  # origins and times, for single rows
 MAX_STEPS = 1000  # the furthest that any path runs from its origin
 WEATHER = 0.8  # rain keeps less than this of a deviation to the next row, and a price or a population more
 LEAST_MOVES = 20
+
+T = TypeVar("T")
 
 
 def rows_before(history: Panel, group: Ints, time: Floats) -> Ints:
@@ -117,8 +119,21 @@ At a path's only point, the outputs are a constant plus a multiple of each input
 """
 
 
+def kept_by_place(compute: Callable[[Ints, Floats], T]) -> Callable[[Ints, Floats], T]:
+    """The same function of (paths, 1) groups or origins and (paths, points) times, remembering single places.
+
+    Single rows ask about the same few places again and again, whatever their drivers. Never change what it returns.
+    """
+
+    @lru_cache(PLACES_KEPT)
+    def at(index: int, time: float) -> T:
+        return compute(np.array([[index]]), np.array([[time]]))
+
+    return lambda index, time: at(index.item(), time.item()) if time.size == 1 else compute(index, time)
+
+
 def quick_for_one_row(affine: Affine, inputs: int) -> Affine:
-    """The same function. Single rows ask about the same few times again and again, so its coefficients are kept."""
+    """The same function, which keeps its coefficients at single places, as `kept_by_place` does."""
 
     @lru_cache(PLACES_KEPT)
     def coefficients(origin: int, time: float) -> tuple[Floats, Floats]:

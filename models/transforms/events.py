@@ -178,8 +178,8 @@ class Events(Transform):
             fading = 0.5 ** (np.maximum(paths.time - end, 0) / (FIRST_HALF_LIFE * rows_a_year(history)))
             left = (effect.size[group] + excess) * (excess != 0) * is_over * fading
             interval = interval._replace(
-                lower=self.scale.added(interval.lower, group, np.minimum(left, 0)),
-                upper=self.scale.added(interval.upper, group, np.maximum(left, 0)),
+                lower=self.scale.adding(group, np.minimum(left, 0))(interval.lower),
+                upper=self.scale.adding(group, np.maximum(left, 0))(interval.upper),
             )
         return interval
 
@@ -202,7 +202,7 @@ class Events(Transform):
 
     def _with(self, forecast: Forecast, effect: Effect, group: Ints, shifts: Floats) -> Forecast:
         value = forecast.value
-        shifted = value * np.exp(shifts) if effect.source == "stated" else self.scale.added(value, group, shifts)
+        shifted = value * np.exp(shifts) if effect.source == "stated" else self.scale.adding(group, shifts)(value)
         return forecast.revised(effect.driver or effect.name, shifted)
 
 

@@ -1,7 +1,7 @@
 """What events and shocks share: shifts of a series on its own scale, and how they are stored."""
 
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +61,14 @@ class StepFunction(Frozen):
         return np.where((knot >= 0) & (self.group[knot] == group), self.value[knot], 0)
 
 
+class Rescaling(NamedTuple):
+    factor: Floats
+    addend: Floats
+
+    def __call__(self, values: Floats) -> Floats:
+        return values * self.factor + self.addend
+
+
 class StoredShiftScale(Frozen):
     """By group number: a shift is the log of a factor where `logged`, and else a multiple of `size`."""
 
@@ -79,6 +87,6 @@ class StoredShiftScale(Frozen):
         """A row that fell to zero comes back too, which no division could do."""
         return np.where(shifts == 0, values, self._scale.values(self._scale.levels(values, group) - shifts, group))
 
-    def added(self, values: Floats, group: Ints, shifts: Floats) -> Floats:
+    def adding(self, group: Ints, shifts: Floats) -> Rescaling:
         logged = self._scale.logged[group]
-        return np.where(logged, values * np.exp(shifts * logged), values + shifts * self.size[group])
+        return Rescaling(np.exp(shifts * logged), np.where(logged, 0, shifts * self.size[group]))

@@ -1,24 +1,43 @@
 """Shocks that nobody declared: out of the history that a method learns from, and into the interval while unsettled."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import ClassVar, Literal
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from models.core.forecast import Forecast, Interval
-from models.core.schema import Array, Floats, Ints
+from models.core.schema import Array, Floats, Ints, Mask
 from models.data.episodes import AT_ONCE, DEEP, FOR_EVER, Episode, find_episodes
 from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
-from models.data.paths import SLACK
+from models.data.paths import SLACK, kept_by_place
 from models.spec import Recipe
 from models.transforms.base import Disturbed, Transform
-from models.transforms.shifts import StepFunction, StoredShiftScale, Vector, by_group
+from models.transforms.shifts import Rescaling, StepFunction, StoredShiftScale, Vector, by_group
 
 LIKELY, SHORTEST, LONGEST = range(3)
 BEYOND_RECORD, BEST_GROWTH = 1.15, 1.05  # at once, and a year
 STOPPED = -6.0  # in logs: a fall this deep is one to zero
 ONE_SIDED = 0.65  # of the usual width: either outcome can leave the joint interval on one side only
+
+
+class _Outcomes(NamedTuple):
+    """What the shocks mean at some places, whatever the drivers there."""
+
+    likely: Rescaling
+    is_open: bool
+    lowest: Rescaling
+    highest: Rescaling
+    """From the likely outcome."""
+    lower_side: Floats
+    upper_side: Floats
+    """Multiples of the ordinary half-widths."""
+    elapsed: Floats
+    is_deep: Mask | None
+    has_stopped: Mask | None
+    """None where no series is."""
 
 
 class Shocks(Transform):
@@ -76,32 +95,49 @@ class Shocks(Transform):
         return replace(history, target=self.scale.taken_off(history.target, history.group, gaps))
 
     def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
-        group = paths.group[:, None]
-        gaps = self.is_removed[group] * self._left(group, paths.time, LIKELY)
-        if (is_past := paths.time < self.end[group] + SLACK).any():
-            gaps = np.where(is_past, self.gaps.at(group, paths.time), gaps)
-        return forecast.revised("shocks", self.scale.added(forecast.value, group, gaps))
+        return forecast.revised("shocks", self._outcomes(paths.group[:, None], paths.time).likely(forecast.value))
 
     def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
         """To hold the intervals of both outcomes: that the gap closes, and that it stays."""
-        if not self.open_gap[paths.group].any():
+        group, value = paths.group[:, None], interval.value
+        outcomes = self._outcomes(group, paths.time)
+        if not outcomes.is_open:
             return interval
-        group = paths.group[:, None]
-        likely, first, second = (self._left(group, paths.time, outcome) for outcome in (LIKELY, SHORTEST, LONGEST))
-        # The old path was last seen a row before the jump, so it is a step further off than the new level.
-        value, gap = interval.value, self.open_gap[group] * (self.half_lives[group, SHORTEST] <= AT_ONCE)
-        old_side = np.sqrt(1 + 1 / np.maximum(paths.time - self.end[group], 1))
-        lower = value - (value - interval.lower) * np.select([gap > 0, gap < 0], [old_side, ONE_SIDED], 1)
-        upper = value + (interval.upper - value) * np.select([gap < 0, gap > 0], [old_side, ONE_SIDED], 1)
-        lower = self.scale.added(lower, group, np.minimum(first, second) - likely)
-        upper = self.scale.added(upper, group, np.maximum(first, second) - likely)
-
+        lower = outcomes.lowest(value - (value - interval.lower) * outcomes.lower_side)
+        upper = outcomes.highest(value + (interval.upper - value) * outcomes.upper_side)
         # In logs a series that has fallen far has endless room above, but the best that it can do is to recover.
-        fall = self.open_gap[group] * np.array(self.scale.logged)[group]
-        if (year := rows_a_year(history)) > 1:
-            recovered = interval.record * BEYOND_RECORD * BEST_GROWTH ** ((paths.time - self.end[group]) / year)
-            upper = np.where(fall < -DEEP, np.minimum(upper, np.maximum(recovered, BEYOND_RECORD * value)), upper)
-        return interval._replace(lower=np.where(fall < STOPPED, np.minimum(lower, 0), lower), upper=upper)
+        if outcomes.is_deep is not None and (year := rows_a_year(history)) > 1:
+            recovered = interval.record * BEST_GROWTH ** (outcomes.elapsed / year)
+            np.minimum(upper, BEYOND_RECORD * np.maximum(recovered, value), out=upper, where=outcomes.is_deep)
+        if outcomes.has_stopped is not None:
+            np.minimum(lower, 0, out=lower, where=outcomes.has_stopped)
+        return Interval(value, lower, upper, interval.record, interval.multiplier)
+
+    @cached_property
+    def _outcomes(self) -> Callable[[Ints, Floats], _Outcomes]:
+        return kept_by_place(self._outcomes_at)
+
+    def _outcomes_at(self, group: Ints, time: Floats) -> _Outcomes:
+        elapsed, open_gap = time - self.end[group], self.open_gap[group]
+        likely, first, second = (self._left(group, time, outcome) for outcome in (LIKELY, SHORTEST, LONGEST))
+        gaps = self.is_removed[group] * likely
+        if (is_past := elapsed < SLACK).any():
+            gaps = np.where(is_past, self.gaps.at(group, time), gaps)
+        # The old path was last seen a row before the jump, so it is a step further off than the new level.
+        jump, old_side = open_gap * (self.half_lives[group, SHORTEST] <= AT_ONCE), np.sqrt(1 + 1 / elapsed.clip(1))
+        fall = open_gap * np.array(self.scale.logged)[group]
+        is_deep, has_stopped = (mask if mask.any() else None for mask in (fall < -DEEP, fall < STOPPED))
+        return _Outcomes(
+            likely=self.scale.adding(group, gaps),
+            is_open=bool(open_gap.any()),
+            lowest=self.scale.adding(group, np.minimum(first, second) - likely),
+            highest=self.scale.adding(group, np.maximum(first, second) - likely),
+            lower_side=np.select([jump > 0, jump < 0], [old_side, ONE_SIDED], 1),
+            upper_side=np.select([jump < 0, jump > 0], [old_side, ONE_SIDED], 1),
+            elapsed=elapsed,
+            is_deep=is_deep,
+            has_stopped=has_stopped,
+        )
 
     def disturbed(self, history: Panel) -> Disturbed:
         passing, lasting = np.zeros((2, len(history)), dtype=bool)

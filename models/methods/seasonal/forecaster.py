@@ -13,7 +13,8 @@ from pydantic import Field
 
 from models.core.progress import Progress, progress_within
 from models.core.schema import Array, Floats, Ints, Number
-from models.data.panel import Panel, Paths
+from models.data.panel import Panel
+from models.data.paths import kept_by_place
 from models.data.seasonality import MONTHLY, steps_per_year
 from models.data.smoothing import along_knots, latest, log_offsets
 from models.methods.base import Fitted, Forecaster, Member, Method, Run, Size, no_drivers
@@ -58,15 +59,15 @@ class SeasonalForecast(Fitted):
         slopes = np.diff(self.logs[:, -2:]) / np.diff(self.knots[-2:]) * self.damping / (1 - self.damping)
         is_last = np.isin(np.arange(len(history)), history.last_rows)
 
-        def forecast(paths: Paths) -> Floats:
-            origin = paths.origin[:, None]
-            series, elapsed = history.series[origin], paths.time - history.time[origin]
+        @kept_by_place
+        def path(origin: Ints, time: Floats) -> Floats:
+            series, elapsed = history.series[origin], time - history.time[origin]
             beyond = slopes[series, 0] * (1 - self.damping ** np.maximum(elapsed - self.knots[-1], 0))
             ahead = np.exp(along_knots(self.knots, self.logs, series, elapsed) + beyond) - self.offsets[series]
             # Inside the history there is no path, and the row before stands in.
             return np.where(is_last[origin], ahead, history.target[origin])
 
-        return forecast
+        return lambda paths: path(paths.origin[:, None], paths.time).copy()
 
     def spread(self, history: Panel, origin: Ints, elapsed: Floats) -> Floats:
         beyond = np.maximum(elapsed / self.knots[-1], 1) ** self.spread_growth

@@ -11,7 +11,7 @@ from models.spec import Recipe
 from models.transforms.season.calendars import Days
 from models.transforms.season.cycles import Regressors, fit_cycle
 from models.transforms.season.days import YEARS, fit_days, keys_of
-from models.transforms.shifts import by_group
+from models.transforms.shifts import Rescaling, by_group
 
 # The cycles that are read, and the weight that each keeps as it ages.
 YEARLY_CYCLES, YEARLY_MEMORY = 10, 0.7
@@ -37,10 +37,9 @@ class Pattern(Frozen):
     closed: Array
     """(groups + 1, length) 1 where there is no service, so that the value is 0."""
 
-    def adjust(self, values: Floats, group: Ints, effect: Floats) -> Floats:
-        offset = self.offsets[group]
-        adjusted = (values + offset) * np.exp(-effect.clip(-LARGEST_EFFECT, LARGEST_EFFECT)) - offset
-        return np.where(effect == 0, values, adjusted)
+    def removing(self, group: Ints, effect: Floats) -> Rescaling:
+        factor = np.exp(-effect.clip(-LARGEST_EFFECT, LARGEST_EFFECT))
+        return Rescaling(factor, self.offsets[group] * (factor - 1))
 
 
 def _moves_in_steps(history: Panel, values: Floats) -> Mask:

@@ -3,6 +3,7 @@
 What the calendar says of each step is stored with the factors, so no answer depends on a later list of holidays.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import ClassVar, Literal, Self
@@ -14,7 +15,7 @@ from models.core.errors import InputError, Notice
 from models.core.forecast import Forecast
 from models.core.schema import Array, Count, Floats, Ints, Name
 from models.data.panel import Panel, Paths
-from models.data.paths import MAX_STEPS
+from models.data.paths import MAX_STEPS, kept_by_place
 from models.data.seasonality import MONTHLY, calendar_season
 from models.spec import MAX_DRIVERS, MAX_SEASON, Recipe
 from models.transforms.base import Transform
@@ -22,6 +23,7 @@ from models.transforms.season.calendars import holidays_of, kinds_of_days, perio
 from models.transforms.season.cycles import NO_REGRESSORS
 from models.transforms.season.days import keys_of
 from models.transforms.season.pattern import Pattern, fit_pattern
+from models.transforms.shifts import Rescaling
 
 SEASON, CALENDAR = "season", "calendar"
 """The components: what comes round with the week and the year, and what holidays and working days add."""
@@ -104,26 +106,24 @@ class Season(Transform):
     def remove(self, history: Panel) -> Panel:
         group, time, target = history.group, history.time, history.target
         if self.target:
-            adjusted = self.target.adjust(target, group, np.add(*self.effects(self.target, group, time)))
+            adjusted = self._removing(self.target, group, time)(target)
             never_negative = np.minimum.reduceat(target, history.first_rows)[history.series] >= 0
             target = np.where(never_negative, np.maximum(adjusted, 0), adjusted)
-        return replace(history, target=target, drivers=self._adjust_drivers(history.drivers, history, group, time, 1))
+        drivers = _rescaled(history.drivers, history, self._on_drivers(1, group, time))
+        return replace(history, target=target, drivers=drivers)
 
     def remove_from_drivers(self, paths: Paths, history: Panel) -> Paths:
         if not self.drivers:
             return paths
-        return replace(paths, drivers=self._adjust_drivers(paths.drivers, history, paths.group[:, None], paths.time, 1))
+        drivers = _rescaled(paths.drivers, history, self._off_drivers(paths.group[:, None], paths.time))
+        return Paths(paths.origin, paths.group, paths.time, drivers, paths.events)
 
     def restore_drivers(self, paths: Paths, history: Panel) -> Floats:
-        return self._adjust_drivers(paths.drivers, history, paths.group[:, None], paths.time, -1)
+        return _rescaled(paths.drivers, history, self._on_drivers(-1, paths.group[:, None], paths.time))
 
     def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
-        if self.target:
-            group = paths.group[:, None]
-            for name, effect in zip((SEASON, CALENDAR), self.effects(self.target, group, paths.time), strict=True):
-                forecast = forecast.revised(name, self.target.adjust(forecast.value, group, -effect))
-            if (closed := self.target.closed[group, np.rint(paths.time).astype(np.intp) % self.length]).any():
-                forecast = forecast.revised(SEASON, np.where(closed, 0, forecast.value))
+        for name, restoring in self._restorings(paths.group[:, None], paths.time):
+            forecast = forecast.revised(name, restoring(forecast.value))
         return forecast
 
     def in_season(self, name: str, values: Floats, group: Ints, start: Floats, time: Floats) -> Floats:
@@ -131,15 +131,37 @@ class Season(Transform):
         if (pattern := self.drivers.get(name)) is None:
             return values
         then, now = (np.add(*self.effects(pattern, group[:, None], each)) for each in (start[:, None], time))
-        return pattern.adjust(values, group[:, None], then - now)
+        return pattern.removing(group[:, None], then - now)(values)
 
-    def _adjust_drivers(self, drivers: Floats, history: Panel, group: Ints, time: Floats, sign: int) -> Floats:
-        drivers = drivers.copy() if self.drivers else drivers
-        for column, name in enumerate(history.driver_names):
-            if pattern := self.drivers.get(name):
-                effect = sign * np.add(*self.effects(pattern, group, time))
-                drivers[..., column] = pattern.adjust(drivers[..., column], group, effect)
-        return drivers
+    def _removing(self, pattern: Pattern, group: Ints, time: Floats, sign: int = 1) -> Rescaling:
+        return pattern.removing(group, sign * np.add(*self.effects(pattern, group, time)))
+
+    def _on_drivers(self, sign: int, group: Ints, time: Floats) -> dict[str, Rescaling]:
+        return {name: self._removing(pattern, group, time, sign) for name, pattern in self.drivers.items()}
+
+    @cached_property
+    def _off_drivers(self) -> Callable[[Ints, Floats], dict[str, Rescaling]]:
+        return kept_by_place(partial(self._on_drivers, 1))
+
+    @cached_property
+    def _restorings(self) -> Callable[[Ints, Floats], list[tuple[str, Rescaling]]]:
+        def by_component(group: Ints, time: Floats) -> list[tuple[str, Rescaling]]:
+            if (target := self.target) is None:
+                return []
+            season, calendar = self.effects(target, group, time)
+            found = [(SEASON, target.removing(group, -season)), (CALENDAR, target.removing(group, -calendar))]
+            closed = target.closed[group, np.rint(time).astype(np.intp) % self.length]
+            return [*found, (SEASON, Rescaling(1 - closed, 0 * closed))] if closed.any() else found
+
+        return kept_by_place(by_component)
+
+
+def _rescaled(drivers: Floats, history: Panel, by_name: dict[str, Rescaling]) -> Floats:
+    drivers = drivers.copy() if by_name else drivers
+    for column, name in enumerate(history.driver_names):
+        if name in by_name:
+            drivers[..., column] = by_name[name](drivers[..., column])
+    return drivers
 
 
 def check_calendar(panel: Panel, recipe: Recipe) -> list[Notice]:
