@@ -142,7 +142,7 @@ class ForecastRow(Frozen):
     per_1000: Annotated[float | None, IF_ASKED] = None
     """For a model with `per`: the value for each 1,000 of that driver."""
     contributions: Annotated[dict[str, float] | None, IF_ASKED] = None
-    """They sum to the value less the series' last actual one. With `sum_by`, each is summed over the future steps."""
+    """They sum to the value less the series' last actual one. With `sum_by`, that is its last whole period's."""
 
 
 class Forecast(Frozen):

@@ -25,6 +25,7 @@ from models.serving.tally import Ledger, Tally
 from models.serving.trajectory import Trajectory, follow_scenario
 from models.serving.warnings import check_horizon, check_level
 from models.transforms.per_head import PerHead
+from models.transforms.season.transform import SEASON
 
 CLEAR_GAP = 0.005  # scenarios closer than this share are level, whichever is above
 
@@ -88,6 +89,14 @@ def _contributions(tally: Tally, trajectory: Trajectory) -> dict[str, list[dict[
     if not trajectory.contributions:
         return {}
     amounts = tally.add(np.stack(list(trajectory.contributions.values()), axis=-1))
+    if periods := tally.ledger.future.periods:
+        # The steps' parts start from the last step, and a sum's should start from the last whole period. What lies
+        # between those is mostly season, of which a whole year has none.
+        names, change = list(trajectory.contributions), tally.interval(trajectory)[0] - tally.last_whole_period()
+        season = names.index(SEASON) if SEASON in names else 0
+        amounts[:, season] += np.nan_to_num(change - amounts.sum(axis=1))
+        if periods.name == "year" and season:
+            amounts[:, 0], amounts[:, season] = amounts[:, 0] + amounts[:, season], 0  # the trend comes first
     return {"contributions": [dict(zip(trajectory.contributions, row, strict=True)) for row in amounts.tolist()]}
 
 

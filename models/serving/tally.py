@@ -18,6 +18,7 @@ from models.serving.future import Future
 from models.serving.prediction import Predictor
 from models.serving.trajectory import Trajectory
 from models.totals.hierarchy import counted_once, describe, named_as_total
+from models.totals.periods import MOST_STEPS
 from models.totals.sums import Cells, Sums
 
 
@@ -179,6 +180,19 @@ class Tally:
         pieces, row = self.sums.by_series
         means = pieces.add(self.ledger.entries(ahead)) / pieces.add(self.ledger.entries(np.ones(ahead.shape)))
         return np.bincount(row, means).astype(float)
+
+    def last_whole_period(self) -> Floats:
+        """The actual sum of each row's series in their last whole period. NaN where the table holds none."""
+        future, history = self.ledger.future, self.ledger.predictor.history
+        periods = future.periods
+        assert periods
+        past = Past.since(history, future.group, future.last_time.min() - 2 * MOST_STEPS)
+        latest = periods.number(history.time[history.last_rows] + 1) - 1
+        counted = periods.number(past.time) == latest[past.group]
+        actual = np.bincount(past.group[counted], past.value[counted], len(latest)).astype(float)
+        actual = np.where(latest > periods.number(history.time.min(keepdims=True) - 1), actual, np.nan)
+        (pieces, row), group = self.sums.by_series, self.ledger.cells.group
+        return np.bincount(row, pieces.add(actual[group]) / pieces.add(np.ones(len(group)))).astype(float)
 
     @cached_property
     def last_cell(self) -> Ints:

@@ -103,7 +103,7 @@ def _contributions(data: ForecastData) -> list[Field]:
     rows: Rows = {name: [*path, *data.totals.get(name, ())] for name, path in data.forecast.scenarios.items()}
     parts = entries_of(rows, "contributions")
     sums = [sum(row.contributions.values()) for path in rows.values() for row in path]
-    amounts = [*parts.items(), ("Sum" if data.outlook.sum_by else "Change from the last actual value", sums)]
+    amounts = [*parts.items(), ("Change from the last actual value", sums)]
     return _keys(data, fields_of(rows)) + [Field(name, cells, "amount", sums) for name, cells in amounts]
 
 

@@ -197,3 +197,13 @@ def test_a_year_that_began_before_the_table_is_said_not_to_be_whole():
         return "period_incomplete" in codes(forecast_of(model, rounds=1, sum_by="year").warnings)
 
     assert (warned(1), warned(0)) == (True, False)
+
+
+@pytest.mark.parametrize(("sum_by", "last_whole"), [("year", slice(36, 48)), ("quarter", slice(51, 54))])
+def test_a_sums_contributions_start_from_the_last_whole_period(sum_by, last_whole):
+    bus, rail = walks(2, 56, size=0.005) * (1 + 0.2 * np.sin(np.arange(56) * np.pi / 6))
+    model = trained(long_table(months(56), "month", Bus=bus, Rail=rail), group="mode")
+    answer = forecast_of(model, rounds=6, sum_by=sum_by, totals=True, explain=True)
+    for row, actual in ((answer.scenarios["baseline"][0], bus), (answer.totals["baseline"][-1], bus + rail)):
+        assert sum(row.contributions.values()) == pytest.approx(row.value - actual[last_whole].sum())
+        assert (row.contributions["season"] == 0) == (sum_by == "year")
