@@ -1,6 +1,6 @@
 """How often 80% intervals hold the truth on simulated series of awkward shapes. All of the data is synthetic.
 
-python -m benchmarks.shapes [--method pso-bp] [--series 100] [--monthly] [SHAPE ...]
+python -m benchmarks.shapes [--method pso-bp] [--series 100] [--first-seed 0] [--monthly] [SHAPE ...]
 """
 
 import argparse
@@ -139,10 +139,12 @@ SHAPES = {
 }
 
 
-def coverage(shape: Shape, series: int, method: str = "auto", frame: Frame = YEARLY) -> tuple[Floats, float]:
+def coverage(
+    shape: Shape, series: int, method: str = "auto", frame: Frame = YEARLY, first_seed: int = 0
+) -> tuple[Floats, float]:
     """The share of intervals that held at each horizon, and the mean absolute error over the mean value."""
     held, errors, times = [], [], frame.times()
-    for seed in range(series):
+    for seed in range(first_seed, first_seed + series):
         random = np.random.default_rng(seed)
         values = shape.draw(random, frame)
         # The methods that screen drivers need one.
@@ -164,12 +166,17 @@ def main() -> None:
     parser.add_argument("shapes", nargs="*", default=list(SHAPES))
     parser.add_argument("--method", default="auto")
     parser.add_argument("--series", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--monthly", action="store_true")
     arguments = parser.parse_args()
     print(f"{'shape':16}{'covered':>8}{'first':>7}{'last':>7}{'error':>8}")
     for name in arguments.shapes:
         held, error = coverage(
-            SHAPES[name], arguments.series, arguments.method, MONTHLY if arguments.monthly else YEARLY
+            SHAPES[name],
+            arguments.series,
+            arguments.method,
+            MONTHLY if arguments.monthly else YEARLY,
+            arguments.first_seed,
         )
         print(f"{name:16}{held.mean():8.0%}{held[0]:7.0%}{held[-1]:7.0%}{error:8.1%}", flush=True)
 

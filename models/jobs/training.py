@@ -9,6 +9,7 @@ import numpy as np
 from models.core.progress import JobProgress, no_progress
 from models.data.correlations import Correlations, correlations
 from models.data.dataset import Dataset
+from models.data.hierarchy import describe, find_aggregates
 from models.evaluation.backtest import join_splits, predict_baselines
 from models.evaluation.baseline_checks import baseline_warnings
 from models.evaluation.intervals import calibrate
@@ -24,7 +25,6 @@ from models.pipeline.result import FitResult
 from models.pipeline.seasonality import describe_season
 from models.stored.model import History, Model, ModelCard
 from models.totals.correlation import add_up_aggregates, learn_correlation
-from models.totals.hierarchy import describe, find_aggregates
 
 VERSION = version("swarmcast")
 

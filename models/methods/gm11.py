@@ -9,6 +9,7 @@ from models.core.schema import Array, Floats
 from models.data.panel import Panel, Paths
 from models.methods.base import OWN_SHAPE, Fitted, Forecaster, Method, no_drivers, one_by_one, seconds_per_series
 from models.spec import Recipe
+from models.transforms.new_series import NewSeries
 
 
 class GreyModel(Fitted):
@@ -39,6 +40,8 @@ def fit_gm11(panel: Panel, recipe: Recipe) -> GreyModel:
 
 
 def _fit_series(values: Floats) -> tuple[float, float]:
+    if len(values) == 1:  # `NewSeries` gives it the pool's trend
+        return 0.0, values[0]
     totals = np.cumsum(values)
     background = (totals[1:] + totals[:-1]) / 2
     centred = (background - background.mean()) / totals[-1]  # free of units, so that its square cannot underflow
@@ -49,6 +52,8 @@ def _fit_series(values: Floats) -> tuple[float, float]:
 def check_gm11(panel: Panel, recipe: Recipe) -> list[Notice]:
     follows = panel.position[1:] > 0
     lengths = np.bincount(panel.series)
+    if (is_new := lengths[panel.series] == 1).any():
+        return check_gm11(panel.take(~is_new), recipe)
     if (panel.target <= 0).any() or lengths.min() < 4 or not np.allclose(np.diff(panel.time)[follows], 1):
         raise InputError("method_unsuited", "gm11 needs positive, evenly spaced series of at least 4 rows each.")
     too_fast = np.abs(np.diff(np.log(panel.target))) > 2 / (lengths[panel.series[1:]] + 1)
@@ -57,4 +62,10 @@ def check_gm11(panel: Panel, recipe: Recipe) -> list[Notice]:
     return []
 
 
-METHOD = Method(one_by_one(fit_gm11), seconds_per_series(5e-5), drivers=no_drivers, check=check_gm11, swaps=OWN_SHAPE)
+METHOD = Method(
+    one_by_one(fit_gm11),
+    seconds_per_series(5e-5),
+    drivers=no_drivers,
+    check=check_gm11,
+    swaps=OWN_SHAPE | {NewSeries: NewSeries},
+)

@@ -16,7 +16,7 @@ from models.data.paths import DriverProjection, rows_before, steady_paths
 from models.methods.base import Fitted, Forecaster
 from models.transforms.base import Disturbed, Transform
 from models.transforms.bounds import Bounds
-from models.transforms.events import with_stated_events
+from models.transforms.events import Events, stated_stops, with_stated_events
 from models.transforms.saturation import Bend, Saturation
 
 CELLS_AT_ONCE = 100_000  # bounds the memory of a large request
@@ -51,7 +51,21 @@ class FittedPipeline:
 
     def predict(self, paths: Paths) -> Forecast:
         forecast = with_stated_events(self._through(self.transforms, self.forecaster, paths), paths)
-        return forecast.revised("bounds", self.bounds.hold(forecast.value))
+        return forecast.revised("bounds", self.hold(forecast.value, paths))
+
+    def hold(self, values: Floats, paths: Paths) -> Floats:
+        """Inside the bounds, but exactly 0 during an event that stops everything."""
+        values = self.bounds.hold(values)
+        if paths.events or self._stopping:
+            trained = self._stopping.stops(paths, self.history) if self._stopping else ()
+            for stopped in (*trained, *stated_stops(paths)):
+                values = np.where(stopped, 0, values)
+        return values
+
+    @cached_property
+    def _stopping(self) -> Events | None:
+        events = self.transform(Events)
+        return events if events and events.can_stop else None
 
     def _through(self, transforms: Sequence[Transform], forecaster: Forecaster, paths: Paths) -> Forecast:
         removed = []

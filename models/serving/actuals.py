@@ -7,12 +7,12 @@ import numpy as np
 
 from models.core.schema import Ints
 from models.core.table import Cell
+from models.data.hierarchy import counted_once
 from models.data.paths import SLACK
 from models.serving.future import Future, future_of
 from models.serving.outlook import Outlook
 from models.serving.prediction import Predictor
 from models.serving.tally import Past
-from models.totals.hierarchy import counted_once
 
 
 class Actual(NamedTuple):

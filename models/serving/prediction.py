@@ -12,6 +12,7 @@ from models.core.errors import ForbiddenError, InputError, Notice
 from models.core.schema import Floats
 from models.core.table import Cell
 from models.data.cells import label_numbers, to_numbers
+from models.data.hierarchy import Aggregate, find_aggregates
 from models.data.panel import Paths
 from models.data.paths import PLACES_KEPT
 from models.evaluation.intervals import DEFAULT_LEVEL
@@ -20,7 +21,6 @@ from models.serving.inputs import Layout, match_columns
 from models.serving.placing import Placer, Places
 from models.serving.warnings import DriverRanges, check_constant
 from models.stored.model import Model
-from models.totals.hierarchy import Aggregate, find_aggregates
 from models.totals.sums import ErrorCorrelation
 
 NEAREST_STEPS = 0.5  # a model of changes answers a time just after a row with that row's actual value
@@ -159,7 +159,7 @@ class Predictor:
 
     def finish(self, paths: Paths, values: Floats, widths: Floats, level: float) -> tuple[Floats, Floats, Floats]:
         """The values and their intervals, inside the model's bounds."""
-        hold, calibration = self.model.bounds.hold, self.model.calibration
+        hold, calibration = self.pipeline.hold, self.model.calibration
         if self.pipeline.transforms:
             ordinary = partial(calibration.interval, widths=widths, group=paths.group[:, None])
             lower, upper = self.pipeline.interval(paths, values, ordinary, calibration.multiplier(level))
@@ -168,7 +168,7 @@ class Predictor:
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:
             rows = np.flatnonzero(~finite.reshape(len(values), -1).all(axis=1)) + 1
             raise InputError("no_finite_answer", "The model has no finite answer so far from its history.", rows=rows)
-        return values, hold(lower), hold(upper)
+        return values, hold(lower, paths), hold(upper, paths)
 
 
 def _is_short(cell: object) -> bool:

@@ -12,12 +12,12 @@ import numpy as np
 from models.core.errors import InputError, Notice, listing
 from models.core.schema import Floats, Ints, Mask
 from models.core.table import Cell
+from models.data.hierarchy import counted_once, describe, named_as_total
 from models.data.panel import Panel
 from models.data.paths import SLACK
 from models.serving.future import Future
 from models.serving.prediction import Predictor
 from models.serving.trajectory import Trajectory
-from models.totals.hierarchy import counted_once, describe, named_as_total
 from models.totals.periods import MOST_STEPS
 from models.totals.sums import Cells, Sums
 

@@ -60,8 +60,8 @@ def follow_scenario(
     if len(stated := tuple(event for event in events if event.log_factor is not None)) < len(events):
         without = predictor.pipeline.predict(replace(paths, drivers=uneventful, events=stated)).value
         reach = NormalDist().inv_cdf((1 + outlook.level) / 2) * unmeasured_shift(value, without)
-        hold = predictor.model.bounds.hold
-        lower, upper = hold(value - np.hypot(value - lower, reach)), hold(value + np.hypot(upper - value, reach))
+        lower = predictor.pipeline.hold(value - np.hypot(value - lower, reach), paths)
+        upper = predictor.pipeline.hold(value + np.hypot(upper - value, reach), paths)
     warnings += _check_fare_ramps(predictor, future, drivers, sources)
     parts = contributions(predictor.pipeline, paths) if outlook.explain else {}
     return Trajectory(paths, sources, value, lower, upper, warnings, parts)

@@ -9,6 +9,7 @@ from models.core.errors import Notice
 from models.core.schema import Array, Frozen, Name
 from models.core.table import Cell
 from models.data.correlations import Correlations
+from models.data.hierarchy import Aggregate
 from models.data.panel import Panel
 from models.data.paths import DriverProjection
 from models.data.timeline import Timeline
@@ -25,7 +26,6 @@ from models.pipeline.fitted import FittedPipeline
 from models.pipeline.miv import Impact
 from models.pipeline.seasonality import Seasonality
 from models.spec import Form, MethodName
-from models.totals.hierarchy import Aggregate
 from models.totals.sums import ErrorCorrelation
 from models.transforms.bounds import Bounds
 from models.transforms.registry import AnyTransform

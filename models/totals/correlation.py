@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.core.schema import Floats, Ints
+from models.data.hierarchy import Aggregate
 from models.evaluation.backtest import Backtest, Predicted
-from models.totals.hierarchy import Aggregate
 from models.totals.sums import Cells, ErrorCorrelation, Sums
 
 LARGEST_ERROR = 3.0  # in typical errors: beyond it a lockdown or a typing error would decide alone

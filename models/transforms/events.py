@@ -19,6 +19,7 @@ from models.core.table import name_key
 from models.data.cells import label_key
 from models.data.episodes import FIRST_HALF_LIFE
 from models.data.event_sizes import FEW_RUNS, cycles, event_scale, measure_events, runs_of
+from models.data.hierarchy import find_aggregates
 from models.data.outliers import ZERO, lagged_change, recent_rows, rows_a_year
 from models.data.panel import Occurrence, Panel, Paths
 from models.data.paths import SLACK
@@ -27,6 +28,7 @@ from models.transforms.base import Disturbed, Transform
 from models.transforms.shifts import StepFunction, StoredShiftScale, Vector, by_group
 
 HOLDS, LAPSES = 0, -1
+STOPS = np.log(5 * ZERO)  # a size that rounds to -100.0% leaves nothing at all
 REGULAR = 0.5  # a driver repeats with a cycle if that gets it wrong less than so many times as often as anything else
 
 
@@ -136,6 +138,21 @@ class Events(Transform):
         return replace(paths, drivers=paths.drivers[..., _others(history, self.reserved)])
 
     def restore(self, forecast: Forecast, paths: Paths, history: Panel) -> Forecast:
+        for effect, shifts in self._shifts(paths, history):
+            forecast = self._with(forecast, effect, paths.group[:, None], shifts)
+        return forecast
+
+    @cached_property
+    def can_stop(self) -> bool:
+        return any(effect.size.min() <= STOPS for effect in self.effects)
+
+    def stops(self, paths: Paths, history: Panel) -> Iterator[Mask]:
+        """Where each event leaves nothing."""
+        logged = np.array(self.scale.logged)[paths.group[:, None]]
+        for effect, shifts in self._shifts(paths, history):
+            yield (shifts <= STOPS) & (logged | (effect.source == "stated"))
+
+    def _shifts(self, paths: Paths, history: Panel) -> Iterator[tuple[Effect, Floats]]:
         group, time = paths.group[:, None], paths.time
         planned = {name_key(each.name): each for each in paths.events}
         for effect in self.effects:
@@ -147,14 +164,11 @@ class Events(Transform):
             if plan and all(window.last is not None for window in effect.windows):
                 on = on * ~plan.holds(group, time)
             if on.any():
-                forecast = self._with(
-                    forecast, effect, group, on * (effect.size[group] + effect.excess.at(group, time))
-                )
+                yield effect, on * (effect.size[group] + effect.excess.at(group, time))
         for plan in paths.events:
             if plan.log_factor is None:
                 effect = self.named(plan.name)[-1]
-                forecast = self._with(forecast, effect, group, plan.holds(group, time) * effect.size[group])
-        return forecast
+                yield effect, plan.holds(group, time) * effect.size[group]
 
     def restore_drivers(self, paths: Paths, history: Panel) -> Floats:
         drivers, origin = paths.drivers.copy(), paths.origin[:, None]
@@ -215,6 +229,13 @@ def with_stated_events(forecast: Forecast, paths: Paths) -> Forecast:
     return forecast
 
 
+def stated_stops(paths: Paths) -> Iterator[Mask]:
+    """Where each of those leaves nothing."""
+    for plan in paths.events:
+        if plan.log_factor is not None and plan.log_factor <= STOPS:
+            yield plan.holds(paths.group[:, None], paths.time)
+
+
 def check_events(history: Panel, recipe: Recipe) -> None:
     """Refuse an event that has no size, and no rows to learn one from."""
     if history.timeline is None:
@@ -265,7 +286,10 @@ def _group_numbers(history: Panel, name: str, event: Period) -> list[int] | None
     if unknown := [label for label in event.groups if label_key(label) not in numbers]:
         known = f"The groups are {listing(history.group_labels)}" if numbers else "The table has no `group`"
         raise InputError("unknown_group", f"The event {name!r} names {listing(unknown)}. {known}.")
-    return [numbers[label_key(label)] for label in event.groups]
+    named = [numbers[label_key(label)] for label in event.groups]
+    # A sum is forecast from its parts, so its event must reach them.
+    sums = [each for each in find_aggregates(history) if each.bottom_up and each.group in named]
+    return list(dict.fromkeys([*named, *(part for each in sums for part in each.parts)]))
 
 
 def _of_driver(history: Panel, name: str) -> Iterator[Effect]:

@@ -46,7 +46,7 @@ def _moves_in_steps(history: Panel, values: Floats) -> Mask:
     """The series that seldom move, and then mostly one way. A fare that rises every January has no season."""
     changes = differences(history, values)
     moves, net, gross = (np.bincount(history.series, each) for each in (changes != 0, changes, np.abs(changes)))
-    return np.asarray((moves < OFTEN * np.bincount(history.series)) & (np.abs(net) >= gross / 2))
+    return np.asarray((moves < OFTEN * (np.bincount(history.series) - 1)) & (np.abs(net) >= gross / 2))
 
 
 def fit_pattern(

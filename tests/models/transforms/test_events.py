@@ -5,7 +5,7 @@ from models.core.errors import InputError
 from models.serving.importing import import_model
 from models.stored.model import dump_model
 from tests.support.core import planned, trained, value_at
-from tests.support.shapes import METHODS, NEXT, days, from_row, months, rows_of, steady, values_of
+from tests.support.shapes import METHODS, NEXT, YEARS, days, from_row, months, rows_of, steady, values_of
 
 
 def refusal(action):
@@ -108,6 +108,33 @@ def test_a_strike_that_stops_everything():
     model = trained(steady(from_row(18, 0, 1)), events=[{"name": "strike", "start": 2018, "end": 2018}])
     assert model.card.events[0].effect_pct == -100
     assert values_of(model, rounds=1)[0] == pytest.approx(NEXT, rel=0.03)
+    (again,) = rows_of(model, {"strike": {"event": {"start": 2021, "end": 2021}}}, rounds=1)
+    assert (again.lower, again.value, again.upper) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("spec", [*METHODS, {"ceiling": 400}])
+def test_a_stated_closure_leaves_exactly_nothing(spec):
+    closure = {"start": 2022, "end": 2022, "effect_pct": -100}
+    declared = trained(steady(), events=[{"name": "works", **closure}], **spec)
+    planned_rows = rows_of(trained(steady(), **spec), {"works": {"event": closure}}, rounds=3, explain=True)
+    for before, closed, after in (rows_of(declared, rounds=3), planned_rows):
+        assert (closed.lower, closed.value, closed.upper) == (0, 0, 0)
+        assert min(before.lower, after.lower) > 0.9 * NEXT
+    assert value_at(declared, year=2022, price=1) == 0
+
+
+def test_an_event_of_a_sum_reaches_its_parts():
+    bus, rail = steady()["riders"], steady(seed=2)["riders"][::-1]
+    columns = {
+        "mode": np.repeat(["Bus", "Rail", "Total"], 21),
+        "year": YEARS * 3,
+        "riders": np.r_[bus, rail, bus + rail],
+    }
+    strike = {"start": 2021, "end": 2021, "effect_pct": -50, "groups": ["Total"]}
+    model = trained(columns, group="mode")
+    halved = pytest.approx(values_of(model, rounds=1) / 2)
+    assert values_of(model, {"strike": {"event": strike}}, rounds=1) == halved
+    assert values_of(trained(columns, group="mode", events=[{"name": "strike", **strike}]), rounds=1) == halved
 
 
 @pytest.mark.parametrize("spec", METHODS)

@@ -41,7 +41,7 @@ def test_zeros_before_a_launch_are_no_trend(spec):
     assert (row.lower, row.upper) == pytest.approx((NEXT, NEXT), rel=0.05)
 
 
-@pytest.mark.parametrize("spec", METHODS)
+@pytest.mark.parametrize("spec", [*METHODS, {"method": "gm11"}])
 def test_a_new_line_with_one_row_follows_its_pool(spec):
     pool = steady(), steady(seed=2), {"year": [2020], "price": [1.0], "riders": [40.0]}
     columns = {name: np.concatenate([each[name] for each in pool]) for name in pool[0]}
@@ -49,6 +49,15 @@ def test_a_new_line_with_one_row_follows_its_pool(spec):
     answer = forecast_of(model, rounds=2, groups=["new"])
     assert [row.value for row in answer.scenarios["baseline"]] == pytest.approx([41.2, 42.4], rel=0.01)
     assert "short_groups" in codes(answer.warnings)
+
+
+@pytest.mark.parametrize("spec", METHODS[:2])
+def test_it_borrows_the_pools_season_too(spec):
+    season = 1 + 0.25 * np.sin(np.arange(60) * np.pi / 6)
+    old = 1000 * season[:48] * np.random.default_rng(0).normal(1, 0.01, (2, 48))
+    columns = {"line": ["A"] * 48 + ["B"] * 48 + ["new"], "month": months(48) * 2 + months(48)[-1:]}
+    model = trained(columns | {"riders": np.append(old, 700 * season[47])}, group="line", **spec)
+    assert values_of(model, rounds=12, groups=["new"]) == pytest.approx(700 * season[48:], rel=0.04)
 
 
 @pytest.mark.parametrize("spec", METHODS)

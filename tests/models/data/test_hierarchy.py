@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from models.totals.hierarchy import find_aggregates
+from models.data.hierarchy import find_aggregates
 from tests.support.core import planned
 from tests.support.panels import long_table, walks
 
