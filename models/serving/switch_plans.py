@@ -55,6 +55,6 @@ def numbered(name: str, plan: DriverPlan, labels: Sequence[str] | None) -> Drive
 
 
 def stepwise(values: Floats, is_between: Mask, last_value: Floats) -> Floats:
-    """A switch keeps each value until the next is given. Half a lockdown means nothing."""
+    """Keep each value until the next is given. Half a lockdown means nothing."""
     given = np.maximum.accumulate(np.where(is_between, 0, np.arange(1, values.shape[1] + 1)), axis=1)
     return np.take_along_axis(np.column_stack([last_value, values]), given, axis=1)

@@ -62,7 +62,6 @@ def follow_scenario(
         reach = NormalDist().inv_cdf((1 + outlook.level) / 2) * unmeasured_shift(value, without)
         lower = predictor.pipeline.hold(value - np.hypot(value - lower, reach), paths)
         upper = predictor.pipeline.hold(value + np.hypot(upper - value, reach), paths)
-    warnings += _check_fare_ramps(predictor, future, drivers, sources)
     parts = contributions(predictor.pipeline, paths) if outlook.explain else {}
     return Trajectory(paths, sources, value, lower, upper, warnings, parts)
 
@@ -95,7 +94,7 @@ def _plan_drivers(
             values, whence = follow_plan(name, part, future.timeline, *start, future.time[series])
             if part.growth_pct is not None and (season := predictor.pipeline.transform(Season)):
                 values = season.in_season(name, values, future.group[series], start[0], future.time[series])
-            if predictor.pipeline.transform(Events) and name in history.switches:
+            if _moves_in_steps(predictor, name):
                 is_between = whence == "interpolated"
                 values, whence = stepwise(values, is_between, start[1]), np.where(is_between, "held", whence)
             drivers[series, :, column], sources[series, :, column] = values, whence
@@ -103,20 +102,15 @@ def _plan_drivers(
     return drivers, sources
 
 
-def _check_fare_ramps(predictor: Predictor, future: Future, drivers: Floats, sources: NDArray[Any]) -> list[Notice]:
-    """Whoever gives a fare for next January seldom means it to creep up from now."""
-    history, ramps = predictor.history, []
-    for name in (each.driver for each in predictor.card.elasticities if each.role == "fare"):
-        column = history.driver_names.index(name)
-        moves = np.diff(drivers[..., column], prepend=history.drivers[future.origin, column, None]) != 0
-        stood_still = np.diff(history.drivers[:, column])[history.position[1:] > 0] == 0
-        if (moves & (sources[..., column] == "interpolated")).any() and stood_still.mean() > STEPWISE_SHARE:
-            ramps.append(name)
-    message = (
-        f"{listing(ramps)} has always moved in steps, but here it follows a straight line between the given values. "
-        "For one step, also give the old value at the time just before it."
-    )
-    return [Notice("fare_ramps", message)] if ramps else []
+def _moves_in_steps(predictor: Predictor, name: str) -> bool:
+    """A switch does. So does a fare that always has: whoever gives next January's does not mean it to creep up."""
+    history = predictor.history
+    if name in history.switches and predictor.pipeline.transform(Events):
+        return True
+    if not any(each.driver == name and each.role == "fare" for each in predictor.card.elasticities):
+        return False
+    changes = np.diff(history.drivers[:, history.driver_names.index(name)])[history.position[1:] > 0]
+    return bool((changes == 0).mean() > STEPWISE_SHARE)
 
 
 def _widths(predictor: Predictor, future: Future, sources: NDArray[Any], level: float) -> Floats:

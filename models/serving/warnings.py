@@ -17,6 +17,7 @@ from models.stored.model import Model
 
 # As shares of the range seen. A model of changes expects its drivers to move on; one of levels does not.
 MARGINS = {"changes": 0.5, "levels": 0.1}
+LEAST_MARGIN = 0.25  # of its size: an elasticity holds over a fare round, however little the fare has moved before
 
 
 class Doubts:
@@ -47,6 +48,8 @@ class DriverRanges:
         low, high = np.minimum.reduceat(history.drivers, starts), np.maximum.reduceat(history.drivers, starts)
         is_switch = np.isin(history.driver_names, history.switches)
         margin = MARGINS[model.card.form] * (high - low)
+        if model.fitted.needs_origin:
+            margin = np.maximum(margin, LEAST_MARGIN * np.abs(high))
         low, high = (
             np.where(is_switch, 0, low - margin),
             np.where(is_switch, history.drivers.max(0, initial=1), high + margin),

@@ -68,8 +68,8 @@ def compare(client: Client, screen: Screen, candidates: tuple[str, ...], **argum
     swarmcast compare fares.csv --target fare --candidates linear,pso-bp,miv-ssa-bp
     swarmcast compare china-cars --preset car-ownership-paper --repeats 100 --report study.html
     """
-    entrants = [candidate for text in candidates for candidate in parse_candidates(text)]
-    _run_job(client, screen, "compare", candidates=entrants or None, **arguments)
+    parsed = [candidate for text in candidates for candidate in parse_candidates(text)]
+    _run_job(client, screen, "compare", candidates=parsed or None, **arguments)
 
 
 def _run_job(

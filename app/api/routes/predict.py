@@ -62,7 +62,7 @@ def _file_parameters() -> list[dict[str, Any]]:
     },
 )
 async def predict(request: Request, backend: BackendDep) -> Response:
-    """A value and an interval for each row. A row's answer never depends on the other rows.
+    """A value and an interval for each row. No row depends on another, unless its series is the others' sum.
 
     Send JSON, or a CSV, workbook, Parquet or Arrow file with `model` in the query.
     """

@@ -97,9 +97,9 @@ def test_refusals(model, review, code):
     assert refusal.value.code == code
 
 
-@pytest.mark.parametrize(("values", "warns"), [({"2022-01": 3}, True), ({"2021-12": 2.5, "2022-01": 3}, False)])
-def test_a_fare_that_would_creep_is_pointed_out(values, warns):
+def test_a_fare_that_has_always_stepped_steps_on_the_date_given():
     fare = np.where(np.arange(42) < 20, 2, 2.5)
     model = trained({"month": months(42), "fare": fare, "riders": walks(1, 42)[0] / fare**0.3})
-    answer = forecast_of(model, until=2022, scenarios={"a": {"fare": {"values": values}}})
-    assert ("fare_ramps" in codes(answer.warnings)) == warns
+    rows = forecast_of(model, rounds=8, scenarios={"a": {"fare": {"values": {"2022-01": 3}}}}).scenarios["a"]
+    assert [row.drivers["fare"] for row in rows] == [3 if row.time >= "2022" else 2.5 for row in rows]
+    assert {row.drivers["fare"] for row in rows} == {2.5, 3}

@@ -171,3 +171,10 @@ def test_a_value_held_at_the_floor_is_not_called_certain():
     answer = trained({"year": list(range(2000, 2020)), "y": falling}, method="drift").predict_rows([{"year": 2025}])
     assert answer.value[0] == pytest.approx(falling.min() / 1000)
     assert answer.upper[0] > falling.min() / 20
+
+
+@pytest.mark.parametrize(("fare", "warns"), [(2.4, False), (3, True)])
+def test_an_ordinary_fare_round_is_no_extrapolation(fare, warns):
+    fares = np.repeat([2, 2.1], 8)
+    model = trained({"year": list(range(2005, 2021)), "fare": fares, "riders": np.linspace(100, 130, 16) / fares**0.3})
+    assert ("driver_extrapolation" in codes(model.predict_rows([{"fare": fare}]).warnings)) == warns

@@ -118,13 +118,13 @@ def test_compare_has_candidates_of_its_own(run, table):
 
 
 @pytest.mark.parametrize(
-    ("example", "preset", "entrants", "studies"),
+    ("example", "preset", "candidates", "studies"),
     [("china-cars", "car-ownership-paper", 4, 1), ("synthetic-fares", "subway-fare-paper", 12, 3)],
 )
-def test_one_command_reruns_a_paper_s_study(run, example, preset, entrants, studies):
+def test_one_command_reruns_a_paper_s_study(run, example, preset, candidates, studies):
     quick = ("--repeats", 1, "--set", "swarm.iterations=2", "--set", "training.epochs=2")
     comparison = printed(run("compare", example, "--preset", preset, *quick, "--json"))
-    assert (len(comparison["candidates"]), len(comparison["studies"])) == (entrants, studies)
+    assert (len(comparison["candidates"]), len(comparison["studies"])) == (candidates, studies)
 
 
 def test_versions(run, line_model, name):
