@@ -13,6 +13,7 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ConfigDict, Field
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException
 from starlette.requests import ClientDisconnect
 
 from app.db.sessions import UNAVAILABLE, describe_failure, is_storage_full
@@ -92,6 +93,8 @@ def problem_response(error: BaseException, request_id: str) -> Response:
 def _as_refusal(error: BaseException) -> SwarmcastError:
     if isinstance(error, SwarmcastError):
         return error
+    if isinstance(error, MultiPartException):  # Starlette converts it only behind its router, which /predict skips
+        error = HTTPException(400, error.message)
     if isinstance(error, HTTPException):
         status = error.status_code
         return HttpError(status, HTTPStatus(status).name.lower(), _FRAMEWORK_DETAIL.get(status, error.detail))

@@ -69,12 +69,23 @@ def test_json_is_read_as_curl_and_urllib_label_it_and_with_a_slash_after_the_pat
         (3, "scenarios.a.cpi: Input should be an object"),
         ({"growth_pct": "3"}, "scenarios.a.cpi.growth_pct: Input should be a valid number or an object"),
         ({"growth_pct": -200}, "scenarios.a.cpi.growth_pct: Input should be greater than -100"),
-        ({"values": {"2030": "high"}}, "scenarios.a.cpi.values.2030: Input should be a valid number"),
+        (
+            {"growth_pct": {"2030": "high"}},
+            "scenarios.a.cpi.growth_pct.2030: Input should be a valid number or an object",
+        ),
     ],
 )
 def test_a_fault_is_told_once_and_in_terms_of_json(http, plan, detail):
     reply = http.post("/forecast", json={"model": "a", "until": 2030, "scenarios": {"a": {"cpi": plan}}})
     assert reply.json()["detail"] == detail
+
+
+@pytest.mark.parametrize("path", ["/datasets", "/predict?model=a"])
+def test_a_broken_form_is_the_callers_fault(http, path):
+    reply = http.post(
+        path, content=b"--x\r\nTrue--x--\r\n", headers={"Content-Type": "multipart/form-data; boundary=x"}
+    )
+    assert refusal(reply) == (400, "bad_request")
 
 
 def test_unknown_paths_methods_and_media_types_are_problems(http):
@@ -113,4 +124,6 @@ def test_limits_and_odd_text_on_each_database(backend):
     assert refusal(http.post("/jobs", json=job)) == (404, "dataset_not_found")
     assert refusal(http.post("/jobs", json=job, headers={"Idempotency-Key": b"\xff"})) == (422, "invalid_request")
     huge = http.post("/datasets", content=b"a,b\n1,99999999999999999999999\n2,3\n").json()
-    assert http.get(f"/datasets/{huge['id']}/rows").json()["items"][0]["b"] == 1e23
+    assert (
+        http.get(f"/datasets/{huge['id']}/rows").json()["items"][0]["b"] == "9" * 23
+    )  # an id, which a float would round
