@@ -139,7 +139,7 @@ def measure_workers(work: str, content: bytes, spec: dict, target: float) -> Rat
 
 
 def measure() -> list[Ratio]:
-    large = series_table(groups=200, length=30, drivers=8)
+    large = series_table(groups=1000, length=30, drivers=8)
     return [
         *measure_auto(),
         measure_workers("A large comparison", EXAMPLES["china-cars"].read_bytes(), COMPARISON, 1.8),
