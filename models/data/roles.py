@@ -11,23 +11,36 @@ Role = Literal["population", "income", "economy", "price level", "fare", "servic
 Measure = Literal["quantity", "quantity per head", "money", "price"]
 
 
-def _words(english: str, chinese: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{english})s?(?![a-z])|{chinese}")
+def _words(whole: str, parts: str) -> re.Pattern[str]:
+    """English and French words stand alone. German and Chinese ones may be part of a compound."""
+    return re.compile(rf"(?<![a-z])(?:{whole})s?(?![a-z])|{parts}")
 
 
-_RATIO = _words("rate|ratio|pct|percent|share|growth|change|inflation|density", "率|比重|密度|增速|%")
-_PER = _words("per|pc|capita|percapita|household", "人均|千人|每")
-_MONEY = _words("revenue|cost|subsidy|spending|expense|expenditure|receipt|farebox", "收入|成本|补贴|支出")
-_FARE = _words("fare|toll|tariff|ticket price", "票价")
-_REAL = _words("real|constant|deflated", "实际|不变价")
-_PRICE = _words("price", "价格")
+_RATIO = _words(
+    "rate|ratio|pct|percent|share|growth|change|inflation|density|taux|croissance|densit[ée]",
+    "率|比重|密度|增速|%|quote|anteil|wachstum|dichte|prozent",
+)
+_PER = _words("per|pc|capita|percapita|household|par|je|pro kopf|pro einwohner", "人均|千人|每")
+_MONEY = _words(
+    "revenue|cost|subsidy|spending|expense|expenditure|receipt|farebox|recette|co[uû]t|d[ée]pense",
+    "收入|成本|补贴|支出|einnahmen|erlös|kosten|ausgaben",
+)
+_FARE = _words("fare|toll|tariff?|ticket price|p[ée]age|prix du (?:ticket|billet)|maut", "票价|fahrpreis|ticketpreis")
+_REAL = _words("real|constant|deflated|r[ée]el|reale[rs]?", "实际|不变价|preisbereinigt")
+_PRICE = _words("price|prix", "价格|preis")
 _ROLES: dict[Role, re.Pattern[str]] = {
-    "price level": _words("cpi|cpih|rpi|hicp|deflator|price level|consumer price|price index", "物价|消费价格"),
-    "service": _words("service|vrm|vrh|(?:vehicle|revenue|bus|train|seat) (?:km|mile|hour)", "运营里程"),
-    "income": _words("income|wage|earning|gdppc", "可支配收入|工资"),
-    "economy": _words("gdp|gni|gnp|grp", "生产总值|国民总收入"),
+    "price level": _words(
+        "cpi|cpih|rpi|hicp|deflator|price level|consumer price|price index|ipch?|indice des prix|h?vpi",
+        "物价|消费价格|verbraucherpreis",
+    ),
+    "service": _words(
+        "service|vrm|vrh|(?:vehicle|revenue|bus|train|seat) (?:km|mile|hour)",
+        "运营里程|(?:wagen|zug|platz)k(?:m|ilometer)",
+    ),
+    "income": _words("income|wage|earning|gdppc|revenu|salaire", "可支配收入|工资|einkommen"),
+    "economy": _words("gdp|gni|gnp|grp|pib|bip", "生产总值|国民总收入|bruttoinlandsprodukt"),
     "fare": _FARE,
-    "population": _words("population|pop|resident|inhabitant|people", "人口"),
+    "population": _words("population|pop|resident|inhabitant|people|habitant", "人口|einwohner|bev(?:ö|oe)lkerung"),
 }
 
 

@@ -12,6 +12,7 @@ from models.core.schema import Floats
 from models.core.table import name_key
 from models.data.panel import Paths
 from models.explain.contributions import contributions
+from models.explain.doubt import response_sd
 from models.serving.driver_plans import follow_plan
 from models.serving.future import Future
 from models.serving.group_plans import keep_sums_in_step, split_plan
@@ -54,12 +55,14 @@ def follow_scenario(
             sources[mine, :, column] = "given"
     paths = Paths(future.origin, future.group, future.time, drivers, events)
     forecast = predictor.pipeline.predict(paths)
-    value, lower, upper = predictor.finish(
-        paths, forecast.value, _widths(predictor, future, sources, outlook.level), outlook.level
-    )
+    widths = _widths(predictor, future, sources, outlook.level)
+    deviations = NormalDist().inv_cdf((1 + outlook.level) / 2)
+    if plans and predictor.card.elasticities:
+        widths = np.hypot(widths, deviations * _departure_sd(predictor, paths, projected, forecast.value))
+    value, lower, upper = predictor.finish(paths, forecast.value, widths, outlook.level)
     if len(stated := tuple(event for event in events if event.log_factor is not None)) < len(events):
         without = predictor.pipeline.predict(replace(paths, drivers=uneventful, events=stated)).value
-        reach = NormalDist().inv_cdf((1 + outlook.level) / 2) * unmeasured_shift(value, without)
+        reach = deviations * unmeasured_shift(value, without)
         lower = predictor.pipeline.hold(value - np.hypot(value - lower, reach), paths)
         upper = predictor.pipeline.hold(value + np.hypot(upper - value, reach), paths)
     parts = contributions(predictor.pipeline, paths) if outlook.explain else {}
@@ -123,3 +126,11 @@ def _widths(predictor: Predictor, future: Future, sources: NDArray[Any], level: 
     return calibration.widen(
         calibration.multiplier(level) * scale[:, None], future.group[:, None], future.time, future.elapsed
     )
+
+
+def _departure_sd(predictor: Predictor, paths: Paths, projected: Floats, value: Floats) -> Floats:
+    """The doubt that the elasticities add where drivers leave their projections, in the calibration's units."""
+    shifts = response_sd(predictor.pipeline, predictor.card.elasticities, paths, replace(paths, drivers=projected))
+    in_logs: Floats = np.linalg.norm(shifts, axis=-1)
+    calibration = predictor.model.calibration
+    return in_logs if calibration.in_logs or calibration.seasonal else in_logs * np.abs(value)

@@ -58,8 +58,10 @@ class Handover(Frozen):
     """A fare can be frozen for some years, but then it catches up."""
     certain_t_ratio: float = 4.0
     """Of the table's own evidence. Such a driver is taken out, since a method would shrink its effect."""
-    certain_with_a_role: float = 6.0
-    """Income and prices reach 4 merely by trending with the target."""
+    certain_if_trending: float = 6.0
+    trending_share: float = 0.5
+    """A driver reaches 4 merely by trending with the target. It trends if it has a role, or if its net movement is
+    this share of all its movement."""
     certain_sd: float = 0.05
     """An elasticity that is known so closely is taken out too, even if it is 0."""
     always_taken_out: tuple[str, ...] = ("population", "fare")
@@ -68,7 +70,29 @@ class Handover(Frozen):
     """Screening keeps a driver that has a prior or is certain, if its long-run elasticity is this far from 0."""
 
 
+class Prices(Frozen):
+    inflation_years: int = 10
+    inflation_quantile: float = 0.75
+    """Of the recent yearly rates: the most inflation that a price's own momentum can be said to allow for."""
+    damping: Damping = 0.5
+    """A fare is set on last year's prices, and then closes half its gap each year. Real fares were no quicker."""
+    steady_rows: int = 10
+    """A price that has gone so many rows without a cut is less likely to fall than an 80% interval's lower tail."""
+
+
+class Heads(Frozen):
+    most_growth: float = 0.035
+    most_swing: float = 0.01
+    """A year, as medians: a population's growth, and the change in that. Incomes and service swing by 1.5% or more."""
+    most_spread: float = 0.65
+    """Of the series' spread in log size, the share that may be left per head."""
+    least_size_spread: float = 0.2
+    """In logs. Series of much the same size show no scaling."""
+
+
 class LongRunHyperparameters(Frozen):
+    heads: Heads = Heads()
+    prices: Prices = Prices()
     regression: Regression = Regression()
     drift: Drift = Drift()
     handover: Handover = Handover()

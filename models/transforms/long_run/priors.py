@@ -1,7 +1,8 @@
 """What is believed of each driver's long-run elasticity before the table is read.
 
 Where a driver and the trend rise together, the table cannot share the credit between them, and the prior does. It comes
-from the user, or else from the role that a column's name gives it. The figures are round ones, and wide on purpose.
+from the user, or else from a column's role, which its name gives it. A pool also knows a population by its figures.
+The priors are round numbers, and wide on purpose.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from models.core.schema import Floats, Mask
 from models.data.panel import Panel
 from models.data.roles import Measure, Role, is_real, measure_of, role_of
 from models.spec import Recipe, StatedElasticity
+from models.transforms.long_run.heads import find_heads
 
 _FOR_QUANTITIES: dict[Role, tuple[float, float]] = {
     "population": (1.0, 0.1),  # twice the people, twice the cars
@@ -28,6 +30,7 @@ PRIORS: dict[Measure, dict[Role, tuple[float, float]]] = {
     "price": {"price level": _FOLLOWS_PRICES, "population": (0.0, 0.15), "income": (0.0, 0.15)},
 }
 """By what the target measures: the mean and the standard deviation that all drivers of a role share."""
+_LIKE_A_POPULATION = (1.0, 0.2)  # wider than a named one's: it may be another measure of size, such as road length
 UNKNOWN_SD = 0.6
 DECLARED_MEAN = 0.3  # the size of an effect of which only the direction is known
 ECONOMY_WEIGHT = 0.25  # a total counts for less than income per head, since it holds the population too
@@ -73,8 +76,13 @@ def first_directions(panel: Panel, recipe: Recipe) -> Floats:
 
 def priors_of(panel: Panel, recipe: Recipe) -> Priors:
     names, known = panel.driver_names, PRIORS[measure_of(panel)]
+    if is_real(panel.target_name):  # its inflation has been taken out
+        known = {**known, "price level": _FOR_QUANTITIES["price level"]}
     positive = panel.drivers.min(axis=0) > 0
     roles: list[Role] = [role_of(name) if logged else "other" for name, logged in zip(names, positive, strict=True)]
+    heads = find_heads(panel, roles) if known.get("population", (0,))[0] else None
+    if heads is not None:
+        roles[heads], known = "population", {**known, "population": _LIKE_A_POPULATION}
     is_economy = np.array([role == "economy" for role in roles], dtype=bool)
     kinds: list[Role] = ["income" if role == "economy" else role for role in roles]
     kinds = [kind if kind in known else "other" for kind in kinds]

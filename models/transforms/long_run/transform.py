@@ -8,12 +8,13 @@ leaves the history, the method never sees it, and its elasticity acts from the f
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from models.core.forecast import Forecast
+from models.core.forecast import Forecast, Interval
 from models.core.schema import Array, Damping, Floats, Frozen, Ints, Mask, Name
 from models.data.driver_scale import DriverScale
 from models.data.panel import Forecaster, Panel, Paths
@@ -22,6 +23,7 @@ from models.data.roles import Role, measure_of
 from models.data.series import differences, ratio
 from models.spec import MAX_DRIVERS, Recipe
 from models.transforms.base import Transform
+from models.transforms.long_run.catch_up import CatchUp, never_cut
 from models.transforms.long_run.drift import lasting_drift
 from models.transforms.long_run.hyperparameters import TUNED
 from models.transforms.long_run.lags import fresh_history, lagged, step_years
@@ -51,6 +53,8 @@ class DriverEffect(Frozen):
     """Whether its effect saturates."""
     essential: bool
     """Whether screening must keep it."""
+    catch_up: CatchUp | None = None
+    """For the price level that a price follows."""
 
 
 class LongRun(Transform):
@@ -75,6 +79,8 @@ class LongRun(Transform):
     handover_start: float = Field(ge=0, le=1000)
     handover_span: Annotated[float, Field(gt=0)] | None
     """In years: when the long run begins to take over, and how much later it has half. Null if it never does."""
+    never_cut: dict[int, float] = Field(default_factory=dict)
+    """The groups whose price has never fallen, with their last times. Later intervals stop at the last price."""
 
     @classmethod
     def fit(cls, history: Panel, recipe: Recipe, *, whole: bool = False, ignored: Mask | bool = False) -> Self | None:
@@ -99,7 +105,8 @@ class LongRun(Transform):
         elasticities = np.concatenate([posterior.elasticities for posterior in found])
         elasticities[elasticities * priors.direction < 0] = 0
         covariance, tuned = each("covariance").mean(axis=0), TUNED.handover
-        certain, has_prior = _are_certain(each("t_ratio"), each("table_sd"), priors), priors.mean != 0
+        certain = _are_certain(each("t_ratio"), each("table_sd"), priors, differences(panel, levels))
+        has_prior = priors.mean != 0
         taken_out = whole | priors.stated | certain | (np.isin(priors.roles, tuned.always_taken_out) & has_prior)
         acts = np.abs(elasticities.mean(axis=0)) > tuned.kept_t_ratio * np.sqrt(np.diag(covariance))
         essential = whole | priors.stated | (acts & (certain | has_prior))
@@ -110,6 +117,8 @@ class LongRun(Transform):
         short_run_sd, t_ratio, table_sd = (each(name).mean(axis=0) for name in ("short_run_sd", "t_ratio", "table_sd"))
         saturates = measure_of(panel) in ("quantity", "quantity per head")
         fades = np.isin(priors.roles, ("income", "economy")) & ~priors.stated & (table_sd > tuned.certain_sd)
+        is_price = measure_of(panel) == "price"
+        is_followed = np.equal(priors.roles, "price level") & ~taken_out & is_price
         drivers = [
             DriverEffect(
                 name=name,
@@ -124,10 +133,11 @@ class LongRun(Transform):
                 taken_out=taken_out[column],
                 fades=fades[column],
                 essential=essential[column],
+                catch_up=CatchUp.of(panel, levels[:, column]) if is_followed[column] else None,
             )
             for column, name in enumerate(panel.driver_names)
         ]
-        halfway = tuned.halfway_for_prices if measure_of(panel) == "price" else tuned.halfway
+        halfway = tuned.halfway_for_prices if is_price else tuned.halfway
         return cls(
             drivers=drivers,
             scale=scale,
@@ -140,6 +150,7 @@ class LongRun(Transform):
             saturation=TUNED.drift.saturation * saturates,
             handover_start=tuned.start,
             handover_span=None if whole else halfway - tuned.start,
+            never_cut=never_cut(history) if is_price else {},
         )
 
     @property
@@ -168,18 +179,34 @@ class LongRun(Transform):
         self._check_shapes(int(history.group.max()) + 1)
         columns, left = np.array(self._columns(history)), np.array(self._left(history), dtype=np.intp)
         scale, own_part = self.scale, quick_for_one_row(self._bind(history), len(columns))
-
-        power = max(self.saturation, 1e-12)
+        for column, driver in enumerate(self.drivers):
+            if driver.catch_up and not driver.taken_out:
+                seen = history.keep_drivers(left.tolist())
+                place = seen.driver_names.index(driver.name)
+                method = driver.catch_up.around(method, seen, place, self.elasticities[:, column])
+        power = self.saturation
 
         def forecast(paths: Paths) -> Floats:
             own = own_part(paths.origin, paths.time, scale.levels(paths.drivers.take(columns, -1)))
             value = method(Paths(paths.origin, paths.group, paths.time, paths.drivers.take(left, -1)))
             rise = own[..., 2]
-            change = own[..., 1] + np.minimum(rise, np.log1p(power * np.abs(rise)) / power)
+            change = own[..., 1] + (np.minimum(rise, np.log1p(power * np.abs(rise)) / power) if power else rise)
             blend: Floats = value ** own[..., 0] * np.exp(np.minimum(change, MAX_LOG))
             return blend
 
         return forecast
+
+    def widen(self, interval: Interval, paths: Paths, history: Panel) -> Interval:
+        if not self.never_cut:
+            return interval
+        floor = np.minimum(interval.value, interval.record)
+        holds = paths.time > self._never_cut_after[paths.group, None]
+        lower = np.maximum(interval.lower, floor, out=interval.lower.copy(), where=holds)
+        return Interval(interval.value, lower, *interval[2:])
+
+    @cached_property
+    def _never_cut_after(self) -> Floats:
+        return np.array([self.never_cut.get(group, np.inf) for group in range(len(self.drift))])
 
     def _bind(self, history: Panel) -> Affine:
         """From the drivers' levels to the method's share, and the long run's steady and saturating log parts."""
@@ -237,10 +264,11 @@ class LongRun(Transform):
             raise ValueError("the long run's arrays do not fit its history")
 
 
-def _are_certain(t_ratios: Floats, table_sds: Floats, priors: Priors) -> Mask:
+def _are_certain(t_ratios: Floats, table_sds: Floats, priors: Priors, changes: Floats) -> Mask:
     """Whether the table leaves no doubt of each elasticity, in every pool, and keeps to a declared direction."""
     tuned = TUNED.handover
-    needed = np.where(np.equal(priors.roles, "other"), tuned.certain_t_ratio, tuned.certain_with_a_role)
+    trends = np.abs(changes.sum(axis=0)) > tuned.trending_share * np.abs(changes).sum(axis=0)
+    needed = np.where(trends | np.not_equal(priors.roles, "other"), tuned.certain_if_trending, tuned.certain_t_ratio)
     is_clear = (np.abs(t_ratios) > needed) & (t_ratios * priors.direction >= 0)
     return np.asarray((is_clear | ((table_sds < tuned.certain_sd) & (priors.direction == 0))).all(axis=0))
 

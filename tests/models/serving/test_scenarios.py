@@ -41,7 +41,9 @@ def test_steady_growth_agrees_with_predict(model):
     plan = {"income": {"growth_pct": 4}, "noise": {"hold": True}}
     row = forecast_of(model, until=2030, scenarios={"plan": plan}).scenarios["plan"][-1]
     answer = model.predict_rows([{"year": 2030, **row.drivers}])
-    assert [row.value, row.lower, row.upper] == pytest.approx([answer.value[0], answer.lower[0], answer.upper[0]])
+    assert row.value == pytest.approx(answer.value[0])
+    # The plan is near the projection, so the elasticities add little doubt.
+    assert 1 < (row.upper - row.lower) / (answer.upper[0] - answer.lower[0]) < 1.1
 
 
 def test_projecting_drivers_widens_the_interval(model):

@@ -209,7 +209,12 @@ def test_a_lag_is_partial_adjustment():
     [
         ("population", ["Population (000s)", "pop_10k", "residents", "常住人口"]),
         ("income", ["gdpPerCapita", "real_income_per_capita", "urban_income", "人均生产总值"]),
-        ("economy", ["real_gdp", "GNI"]),
+        ("economy", ["real_gdp", "GNI", "BIP", "pib"]),
+        ("population", ["Einwohnerzahl", "Bevölkerung", "habitants"]),
+        ("income", ["BIP je Einwohner", "PIB par habitant", "Haushaltseinkommen"]),
+        ("price level", ["Verbraucherpreisindex", "IPC"]),
+        ("fare", ["Fahrpreis", "tarif"]),
+        ("other", ["Bevölkerungsdichte", "croissance du PIB", "Fahrgeldeinnahmen"]),
         ("price level", ["us_cpi", "RPI", "Consumer price index"]),
         ("fare", ["base_fare", "fare_per_trip", "票价"]),
         ("service", ["vehicle_km", "revenue_hours"]),
@@ -236,3 +241,61 @@ def test_an_interval_far_ahead_widens_as_a_random_walk_does():
     widths = np.log([row.upper / row.lower for row in rows])
     assert (np.diff(widths) > 0).all()
     assert np.diff(widths[15:] ** 2) == pytest.approx(np.diff(widths**2)[-1])
+
+
+def stepped_fare(cut=False):
+    """It is raised every fifth year, to where prices were the year before."""
+    prices = 100 * walk(np.random.default_rng(2), 40, 0.025, 0.008)
+    fare = (prices[np.maximum(np.arange(40) // 5 * 5 - 1, 0)] / 50).round(2)
+    fare[22:25] *= 0.95 if cut else 1
+    return {"year": list(range(1985, 2025)), "cpi": prices, "fare": fare}
+
+
+def under_inflation(model, *rates):
+    scenarios = {str(pct): {"cpi": {"growth_pct": pct}} for pct in rates}
+    return forecast_of(model, rounds=10, scenarios=scenarios).scenarios.values()
+
+
+@every_forecaster
+def test_a_stepped_fare_catches_up_with_unusual_inflation(method):
+    model = trained(stepped_fare(), method=method)
+    calm, fast = under_inflation(model, 2, 8)
+    found = np.log([high.value / low.value for low, high in zip(calm, fast, strict=True)])
+    found /= np.log(1.08 / 1.02) * np.arange(1, 11)
+    assert 0.45 < found[4] < found[9] < 1
+    assert value_at(model, year=2029, cpi=fast[4].drivers["cpi"]) == pytest.approx(fast[4].value)
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_an_interval_reaches_below_the_present_fare_only_if_the_fare_has_ever_fallen(cut):
+    columns = stepped_fare(cut)
+    (rows,) = under_inflation(trained(columns), 2)
+    assert (min(row.lower for row in rows) < columns["fare"][-1]) == cut
+
+
+def test_a_pool_finds_that_cars_scale_with_people_whatever_the_columns_are_called():
+    model = trained(regions(names=("x1", "x2")), group="region")
+    assert [each.role for each in model.card.elasticities] == ["other", "population"]
+    assert after_growth(model, "x2", 20) == pytest.approx(1, abs=0.15)
+
+
+def test_a_slow_driver_that_the_series_do_not_scale_with_is_no_population():
+    columns = regions(names=("x1", "x2"))
+    columns["x2"] = columns["x2"][18:] + columns["x2"][:18]
+    assert {each.role for each in trained(columns, group="region").card.elasticities} == {"other"}
+
+
+@pytest.mark.parametrize(("fare_spread", "least", "most"), [(0.002, 2, 20), (0.2, 1, 1.3)])
+def test_an_interval_widens_as_far_as_a_moved_drivers_elasticity_is_in_doubt(fare_spread, least, most):
+    columns = yearly_riders(fare_spread=fare_spread)
+    model = trained(columns)
+    plans = {str(factor): {"fare": {"values": [factor * columns["fare"][-1]]}} for factor in (1, 2)}
+    held, doubled = (rows[-1] for rows in forecast_of(model, rounds=3, scenarios=plans).scenarios.values())
+    assert least < np.log(doubled.upper / doubled.lower) / np.log(held.upper / held.lower) < most
+
+
+def test_a_real_fare_is_not_expected_to_follow_prices():
+    columns = stepped_fare()
+    columns["real_fare"] = 2 * walk(np.random.default_rng(1), len(columns.pop("fare")), 0, 0.03)
+    calm, fast = under_inflation(trained(columns), 2, 8)
+    assert fast[-1].value == pytest.approx(calm[-1].value, rel=0.1)
