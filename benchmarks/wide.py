@@ -1,18 +1,19 @@
 """Time everything, at sizes far above the usual, to find what is out of proportion.
 
-    python -m benchmarks.wide [calls] [commands] [store] [stalls] [memory] [estimates] [limits]
+    python -m benchmarks.wide [calls] [commands] [redraw] [store] [stalls] [memory] [estimates] [limits]
 
 The large tables are synthetic. Each step is timed once.
 """
 
 import click
 
-from benchmarks import calls, sizes, stalls
+from benchmarks import calls, redraw, sizes, stalls
 from benchmarks.measuring import show_figures
 
 PARTS = {
     "calls": ("Every endpoint, through the client", calls.time_calls),
     "commands": ("Every command", calls.time_commands),
+    "redraw": ("An edited scenario in the workbench", redraw.time_redraws),
     "store": ("A store of many models", calls.time_store),
     "stalls": ("The wait for a one-row prediction", stalls.time_stalls),
     "memory": ("Peak memory of an auto training", sizes.measure_growth),
