@@ -58,6 +58,7 @@ class Predictor:
         )
         """A generous guess, for sizing caches."""
         self._layout = lru_cache(16)(partial(match_columns, model))
+        self._multiplier = lru_cache(16)(model.calibration.multiplier)
         self._place_one = lru_cache(PLACES_KEPT, typed=True)(self._placer.place_one)
 
     @cached_property
@@ -162,7 +163,7 @@ class Predictor:
         hold, calibration = self.pipeline.hold, self.model.calibration
         if self.pipeline.transforms:
             ordinary = partial(calibration.interval, widths=widths, group=paths.group[:, None])
-            lower, upper = self.pipeline.interval(paths, values, ordinary, calibration.multiplier(level))
+            lower, upper = self.pipeline.interval(paths, values, ordinary, self._multiplier(level))
         else:
             lower, upper = calibration.interval(values, widths, paths.group[:, None])
         if np.count_nonzero(finite := np.isfinite(upper - lower)) < finite.size:

@@ -80,7 +80,8 @@ def priors_of(panel: Panel, recipe: Recipe) -> Priors:
         known = {**known, "price level": _FOR_QUANTITIES["price level"]}
     positive = panel.drivers.min(axis=0) > 0
     roles: list[Role] = [role_of(name) if logged else "other" for name, logged in zip(names, positive, strict=True)]
-    heads = find_heads(panel, roles) if known.get("population", (0,))[0] else None
+    scales_with_people = known["population"][0] > 0
+    heads = find_heads(panel, roles) if scales_with_people and recipe.changes.pooling else None
     if heads is not None:
         roles[heads], known = "population", {**known, "population": _LIKE_A_POPULATION}
     is_economy = np.array([role == "economy" for role in roles], dtype=bool)
