@@ -10,13 +10,13 @@ from app.reports.forecast.columns import as_one_table
 from app.services.captions import model_source
 from app.services.predictors import Served
 from app.tables.writing import write_csv
-from models.serving.outlook import Forecast
+from models.serving.outlook import ScenarioForecasts
 
 DRAWN = ("svg", "png", "xlsx", "html")
 """These need matplotlib, and so a helper process."""
 
 
-def forecast_file(served: Served, asked: ForecastRequest, found: Forecast, format: str) -> Response:
+def forecast_file(served: Served, asked: ForecastRequest, found: ScenarioForecasts, format: str) -> Response:
     warnings = found.warnings
     if format in DRAWN:
         source = model_source(served.entry) + [("Scenario table", asked.scenario_table or "")] * bool(

@@ -4,7 +4,7 @@ from app.reports.caption import Caption
 from app.reports.model_data import report_data
 from models.core.errors import Notice
 from models.jobs.comparing.comparison_result import Comparison
-from models.serving.outlook import Forecast, Outlook
+from models.serving.outlook import Outlook, ScenarioForecasts
 from models.serving.prediction import Predictor
 from models.stored.model import load_model
 
@@ -26,7 +26,7 @@ def comparison_report(result: bytes, caption: Caption) -> str:
 
 
 def forecast_file(
-    predictor: Predictor, outlook: Outlook, forecast: Forecast, caption: Caption, format: str
+    predictor: Predictor, outlook: Outlook, forecast: ScenarioForecasts, caption: Caption, format: str
 ) -> tuple[bytes | str, list[Notice]]:
     """The file, and any warnings about the file itself."""
     from app.reports.forecast import page, picture, workbook

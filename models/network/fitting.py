@@ -12,7 +12,7 @@ from models.network.architecture import Network
 from models.network.batch import batch_key
 from models.network.settings import TrainingSettings
 from models.network.starts import nguyen_widrow, swarm_starts
-from models.network.trainers import train
+from models.network.trainers import train_networks
 from models.network.training_set import TrainingSet
 from models.swarm.optimisers import OPTIMISERS
 from models.swarm.settings import SwarmSettings
@@ -66,7 +66,7 @@ def fit_networks(
             starts = swarm_starts(network, batch, OPTIMISERS[optimiser], swarm, progress_within(batch_progress, 0, 0.5))
             batch_progress = progress_within(batch_progress, 0.5, 1)
         weights = np.array([start.weights for start in starts])
-        results = train(network, batch, weights, training, tolerance, batch_progress)
+        results = train_networks(network, batch, weights, training, tolerance, batch_progress)
         for index, start, trained in zip(indices, starts, results, strict=True):
             trace = Trace(
                 search_curve=start.search_curve,

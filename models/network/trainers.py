@@ -69,7 +69,7 @@ class _Checkpoints:
 
 
 @np.errstate(all="ignore")  # a step that overflows is refused like any other that does not lower the loss
-def train(
+def train_networks(
     network: Network,
     training_sets: Sequence[TrainingSet],
     weights: Floats,

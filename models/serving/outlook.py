@@ -145,7 +145,7 @@ class ForecastRow(Frozen):
     """They sum to the value less the series' last actual one. With `sum_by`, that is its last whole period's."""
 
 
-class Forecast(Frozen):
+class ScenarioForecasts(Frozen):
     level: float
     scenarios: dict[str, list[ForecastRow]]
     totals: Annotated[dict[str, list[TotalRow]] | None, IF_ASKED] = None

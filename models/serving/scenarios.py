@@ -18,7 +18,7 @@ from models.evaluation.scores import finite_or_none
 from models.explain.doubt import untold
 from models.serving.differences import gap_interval, gap_shifts
 from models.serving.future import Future, future_of, timeline_of
-from models.serving.outlook import BASELINE, DifferenceRow, Forecast, ForecastRow, Outlook, Scenario, TotalRow
+from models.serving.outlook import BASELINE, DifferenceRow, ForecastRow, Outlook, Scenario, ScenarioForecasts, TotalRow
 from models.serving.prediction import Predictor
 from models.serving.scenario_table import check_length, read_scenarios
 from models.serving.tally import Ledger, Tally
@@ -31,7 +31,7 @@ CLEAR_GAP = 0.005  # scenarios closer than this share are level, whichever is ab
 
 
 @np.errstate(all="ignore")
-def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | None = None) -> Forecast:
+def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | None = None) -> ScenarioForecasts:
     scenarios, warnings = outlook.scenarios or {BASELINE: {}}, list[Notice]()
     if scenario_table is not None:
         scenarios, warnings = read_scenarios(predictor, timeline_of(predictor), scenario_table, outlook.scenarios)
@@ -49,7 +49,7 @@ def forecast(predictor: Predictor, outlook: Outlook, scenario_table: Table | Non
         *trajectory_warnings(predictor, future, list(trajectories.values()), outlook.level),
         *ledger.warnings(),
     ]
-    return Forecast(
+    return ScenarioForecasts(
         level=outlook.level,
         scenarios={name: _rows(ledger.by_series, each) for name, each in trajectories.items()},
         totals={name: _totals(ledger.total, each) for name, each in trajectories.items()} if outlook.totals else None,

@@ -445,7 +445,7 @@ class DifferenceRow(Reply):
     upper: float
 
 
-class Forecast(Reply):
+class ScenarioForecasts(Reply):
     level: float
     scenarios: dict[str, list[ForecastRow]]
     totals: dict[str, list[TotalRow]] | None = None
@@ -453,7 +453,7 @@ class Forecast(Reply):
     warnings: list[Notice]
 
 
-class ForecastReply(Forecast, Answer):
+class ForecastReply(ScenarioForecasts, Answer):
     pass
 
 

@@ -11,7 +11,7 @@ from models.core.fare_rule import FareAdjustment, FareRound
 from models.core.schema import Frozen, Name, Number
 from models.core.table import Cell
 from models.evaluation.intervals import DEFAULT_LEVEL
-from models.serving.outlook import Forecast, Outlook
+from models.serving.outlook import Outlook, ScenarioForecasts
 from models.spec import MAX_DRIVERS
 
 Level = Annotated[float, Field(gt=0, lt=1, description="The share of outcomes that the interval should hold.")]
@@ -101,7 +101,7 @@ class ForecastRequest(ForecastQuery, Outlook):
     """For those files: the target's units, or each column's, as in `{"riders": "thousands", "fare": "dollars"}`."""
 
 
-class ForecastReply(Forecast, Answer):
+class ForecastReply(ScenarioForecasts, Answer):
     pass
 
 

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from models.core.table import Cell
-from models.serving.outlook import Forecast
+from models.serving.outlook import ScenarioForecasts
 
 Columns = dict[str, list[Cell]]
 Rows = Mapping[str, Sequence[Any]]
@@ -27,7 +27,7 @@ def entries_of(scenarios: Rows, field: str) -> Columns:
     return {name: [entry.get(name) for entry in entries] for name in dict.fromkeys(chain.from_iterable(entries))}
 
 
-def as_one_table(forecast: Forecast) -> Columns:
+def as_one_table(forecast: ScenarioForecasts) -> Columns:
     """Drivers get a prefix, since one may well be called `value` or `time`.
 
     Totals and differences follow the forecast's own rows, and the column `part` then tells the three apart.

@@ -13,7 +13,7 @@ from models.core.errors import Notice
 from models.core.table import Cell
 from models.data.cells import label_key
 from models.serving.actuals import Actual, actuals
-from models.serving.outlook import Forecast, Outlook
+from models.serving.outlook import Outlook, ScenarioForecasts
 from models.serving.prediction import Predictor
 from models.stored.model import Model
 
@@ -40,7 +40,7 @@ class Subject:
 class ForecastData:
     predictor: Predictor
     outlook: Outlook
-    forecast: Forecast
+    forecast: ScenarioForecasts
     caption: Caption
 
     @property

@@ -23,7 +23,7 @@ from models.methods.changes.hyperparameters import TUNED
 from models.methods.changes.model_averaging import Average, average_structures
 from models.methods.changes.rolling import roll
 from models.methods.changes.screening import MAX_DRIVERS, screen_drivers
-from models.methods.changes.steps import Steps, measure
+from models.methods.changes.steps import Steps, measure_steps
 from models.methods.changes.structure import Structure
 from models.methods.networks import network_seconds
 from models.network.fitting import Trace
@@ -46,7 +46,7 @@ class AutoForecast(Fitted):
         count, shape = history.drivers.shape[1], history.first_rows.shape
         if max(self.drivers, default=-1) >= count or self.network_share.shape != shape:
             raise ValueError("the blend's arrays do not fit its history")
-        steps = measure(history.keep_drivers(self.drivers), self.network.dynamics)
+        steps = measure_steps(history.keep_drivers(self.drivers), self.network.dynamics)
         network_change = self.network.change(steps, self.network_share)
         structural = self.structure.change(steps, 1 - self.network_share)
 
@@ -67,7 +67,7 @@ def fit(optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Pr
     kept, measured = [], []
     for run in runs:
         kept.append(screen_drivers(run.panel))
-        measured.append(measure(run.panel.keep_drivers(kept[-1])))
+        measured.append(measure_steps(run.panel.keep_drivers(kept[-1])))
         progress(0.0)
     directions = [first_directions(steps.panel, recipe) for steps in measured]
     averages = average_structures(measured, directions, recipe.changes.pooling, progress_within(progress, 0, 0.5))

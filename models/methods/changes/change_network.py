@@ -17,7 +17,7 @@ from models.methods.changes.hyperparameters import TUNED, Dynamics
 from models.methods.changes.network_inputs import count_inputs, input_gains, inputs_at, momentum, persistence
 from models.methods.changes.network_training import prepare_network_data
 from models.methods.changes.rolling import Change, roll
-from models.methods.changes.steps import Steps, measure
+from models.methods.changes.steps import Steps, measure_steps
 from models.methods.networks import network_method
 from models.network.architecture import Network
 from models.network.fitting import Trace, fit_networks
@@ -48,7 +48,7 @@ class ChangeNetwork(Fitted):
     """How the first network was found."""
 
     def bind(self, history: Panel) -> Forecaster:
-        steps = measure(history, self.dynamics)
+        steps = measure_steps(history, self.dynamics)
         return roll(steps, self.change(steps, np.ones(steps.count)))
 
     def traces(self) -> list[Trace]:
@@ -89,7 +89,7 @@ class ChangeNetwork(Fitted):
 def fit(
     optimiser: str | None, runs: Sequence[Run], recipe: Recipe, progress: Progress = no_progress
 ) -> list[ChangeNetwork]:
-    return fit_steps(((measure(run.panel), run.seed) for run in runs), recipe, optimiser, progress)
+    return fit_steps(((measure_steps(run.panel), run.seed) for run in runs), recipe, optimiser, progress)
 
 
 def fit_steps(

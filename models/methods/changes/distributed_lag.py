@@ -30,7 +30,7 @@ def overhang(horizon: Floats, damping: float) -> Floats:
     return steps
 
 
-def lagged(effects: Floats, pending: Floats, horizon: Floats, damping: float) -> Floats:
+def arrived_effects(effects: Floats, pending: Floats, horizon: Floats, damping: float) -> Floats:
     """How much of some effects has arrived at each point, as (paths, points, effects). Drivers move steadily between.
 
     `effects` is (paths, points, effects, lags): what the change since the origin will bring in the end.

@@ -5,7 +5,7 @@ import numpy as np
 from models.data.panel import Panel
 from models.data.series import ratio
 from models.methods.changes.hyperparameters import TUNED
-from models.methods.changes.steps import measure
+from models.methods.changes.steps import measure_steps
 
 MAX_DRIVERS = 10
 
@@ -15,7 +15,7 @@ def screen_drivers(panel: Panel) -> list[int]:
     count = panel.drivers.shape[1]
     if count <= MAX_DRIVERS:
         return list(range(count))
-    steps = measure(panel)
+    steps = measure_steps(panel)
     weights = steps.elapsed * TUNED.size_memory**steps.age
     rates = np.column_stack([ratio(steps.winsorised_change, steps.elapsed), steps.driver_rate])
     rates -= ratio(weights @ rates, weights.sum(keepdims=True))

@@ -90,7 +90,7 @@ class Steps:
         return np.sqrt(means(ratio(change, self.elapsed) ** 2, self.panel.series, self.count, weights))
 
 
-def measure(panel: Panel, dynamics: Dynamics = TUNED.dynamics) -> Steps:
+def measure_steps(panel: Panel, dynamics: Dynamics = TUNED.dynamics) -> Steps:
     series, target = panel.series, panel.target
     positive = np.minimum.reduceat(target, panel.first_rows) > 0
     size = means(np.abs(target), series, len(positive))

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.core.schema import Array, Floats, Frozen, Ints
 from models.data.paths import quick_for_one_row
-from models.methods.changes.distributed_lag import LAGS, lagged, pending_rate
+from models.methods.changes.distributed_lag import LAGS, arrived_effects, pending_rate
 from models.methods.changes.rolling import Change
 from models.methods.changes.steps import Steps
 
@@ -41,7 +41,7 @@ class Structure(Frozen):
 
         def both(origin: Ints, horizon: Floats, moved: Floats) -> Floats:
             effects = (moved @ elasticities[series[origin]]).reshape(*moved.shape[:2], 2, len(LAGS))
-            driven = lagged(effects, pending[origin], horizon[..., None], dynamics.lag_damping)
+            driven = arrived_effects(effects, pending[origin], horizon[..., None], dynamics.lag_damping)
             driven[..., :1] += (1 - damping ** horizon[..., None]) @ trends[origin]
             return driven
 

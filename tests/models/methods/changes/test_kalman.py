@@ -6,7 +6,7 @@ from models.data.panel import Panel
 from models.methods.changes import kalman
 from models.methods.changes.hyperparameters import TUNED, Hyperparameters, Kalman
 from models.methods.changes.model_grid import model_grid
-from models.methods.changes.steps import measure
+from models.methods.changes.steps import measure_steps
 from models.methods.changes.windows import cut_windows
 
 
@@ -15,7 +15,7 @@ def test_with_normal_noise_the_filter_matches_the_joint_distribution(monkeypatch
     count = 9
     levels = np.exp(np.random.default_rng(0).normal(0.03, 0.04, (count + 1, 3)).cumsum(axis=0))
     panel = Panel(levels[:, 0], levels[:, 1:], np.arange(count + 1.0), np.zeros(count + 1, np.intp), ("a", "b"))
-    windows, models = cut_windows(measure(panel), np.zeros(2), count), model_grid(32, 2)
+    windows, models = cut_windows(measure_steps(panel), np.zeros(2), count), model_grid(32, 2)
     filtered = kalman.run_filter(windows, models)
 
     def autoregression(damping, noise, extra=0.0):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from models.data.series import medians, running_rates
-from models.methods.changes.distributed_lag import lagged
+from models.methods.changes.distributed_lag import arrived_effects
 
 
 @pytest.mark.parametrize("memory", [0.5, 0.9])
@@ -24,5 +24,5 @@ def test_medians_by_series():
 
 def test_a_jump_is_lagged_at_once_a_step_late_or_gradually():
     effects = np.array([0.0, 1, 1, 1])[None, :, None, None] * np.eye(3)
-    arrived = lagged(effects, np.zeros((1, 1, 3, 3)), np.arange(1.0, 5)[None, :, None], 0.7)[0].T
+    arrived = arrived_effects(effects, np.zeros((1, 1, 3, 3)), np.arange(1.0, 5)[None, :, None], 0.7)[0].T
     assert arrived == pytest.approx(np.array([[0, 1, 1, 1], [0, 0, 1, 1], 1 - 0.7 ** np.arange(4)]))

@@ -6,7 +6,7 @@ import pytest
 from models.core.progress import no_progress
 from models.data.panel import Panel
 from models.methods.changes.model_averaging import average_structures
-from models.methods.changes.steps import measure
+from models.methods.changes.steps import measure_steps
 from tests.support.core import trained
 
 
@@ -29,7 +29,7 @@ def test_a_short_series_borrows_its_pools_belief_in_a_driver():
     income = np.concatenate([random.normal(0.02, 0.05, rows).cumsum() for rows in lengths])
     cars = 0.5 * income + random.normal(0, 0.01, len(income))
     time, group = np.concatenate([np.arange(-rows, 0.0) for rows in lengths]), np.repeat(np.arange(9), lengths)
-    steps = measure(Panel(np.exp(cars), np.exp(income)[:, None], time, group, ("income",)))
+    steps = measure_steps(Panel(np.exp(cars), np.exp(income)[:, None], time, group, ("income",)))
     alone, pooled = (
         average_structures([steps], [np.zeros(1)], pooling, no_progress)[0].driven[-1] for pooling in (False, True)
     )
