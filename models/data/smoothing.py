@@ -5,6 +5,7 @@ import numpy as np
 from models.core.schema import Floats, Ints, Mask
 from models.data.outliers import median
 from models.data.panel import Panel
+from models.data.series import differences
 
 TINY = 1e-9
 NEAR_ZERO = 0.02  # of a series' recent mean: lower values would rule its logarithms
@@ -20,6 +21,13 @@ def log_offsets(panel: Panel, values: Floats) -> Floats:
     least = np.maximum(NEAR_ZERO * np.where(usual > 0, usual, high), counts)
     offsets: Floats = np.where(low < 0, np.maximum(high - low, -low / 10) - low, np.maximum(least - low, 0))
     return offsets
+
+
+def moves_in_steps(panel: Panel, values: Floats) -> Mask:
+    """The series that seldom move, and then mostly one way, as a fare does."""
+    changes = differences(panel, values)
+    moves, net, gross = (np.bincount(panel.series, each) for each in (changes != 0, changes, np.abs(changes)))
+    return np.asarray((moves < OFTEN * (np.bincount(panel.series) - 1)) & (np.abs(net) >= gross / 2))
 
 
 def latest(panel: Panel, values: Floats, width: int) -> tuple[Floats, Mask]:

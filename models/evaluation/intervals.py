@@ -17,7 +17,7 @@ from models.data.outliers import rows_a_year
 from models.data.panel import Panel, Paths
 from models.data.paths import SLACK, rows_before
 from models.data.series import means
-from models.data.smoothing import log_offsets
+from models.data.smoothing import log_offsets, moves_in_steps
 from models.evaluation.backtest import Backtest, Predicted
 from models.evaluation.seasonal_errors import (
     SeasonalErrors,
@@ -231,8 +231,12 @@ def _by_horizon(
     if season and (first := pipeline.method.spread(panel, panel.last_rows, np.ones(groups))) is not None:
         # Errors along one path are much alike: a whole horizon of them is worth about three.
         each = 3 * scored / scored_series / elapsed.max(initial=3)
-        scale = first * spread_corrections(distances / spreads, group, groups, each, SPREAD_LEVEL)
-        scale /= np.interp(SPREAD_LEVEL, LEVELS, multipliers)
+        # Whether a fare happened to rise in the backtest says nothing that its spread does not.
+        is_tested = ~moves_in_steps(panel, inner)
+        tested = is_tested[group]
+        corrections = spread_corrections((distances / spreads)[tested], group[tested], groups, each, SPREAD_LEVEL)
+        scale = first * np.where(is_tested, corrections, 1)
+        scale *= _hidden_noise(pipeline) / np.interp(SPREAD_LEVEL, LEVELS, multipliers)
     scale = np.append(np.maximum(scale, _frozen_scales(panel, in_logs=in_logs)), scale.mean())
     shifts = errors.projection_shifts
     return Calibration(
@@ -248,6 +252,15 @@ def _by_horizon(
         far_error=FAR_ERROR * step_years(panel) ** 0.5 if in_logs else None,
         seasonal=seasonal_errors(pipeline, errors.offsets, season, growth) if season else None,
     )
+
+
+def _hidden_noise(pipeline: FittedPipeline) -> float:
+    """A season that was fitted to under two cycles has absorbed the noise of every place that it saw only once."""
+    season = pipeline.transform(Season)
+    if season is None or season.target is None or not season.target.factors.any():
+        return 1
+    repeated = int(pipeline.history.position.max()) + 1 - season.length
+    return float(np.sqrt(season.length / np.clip(repeated, 1, season.length)))
 
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:

@@ -16,11 +16,12 @@ from models.core.schema import Array, Floats, Ints, Number
 from models.data.panel import Panel
 from models.data.paths import kept_by_place
 from models.data.seasonality import MONTHLY, steps_per_year
-from models.data.smoothing import along_knots, latest, log_offsets
+from models.data.smoothing import along_knots, latest, log_offsets, moves_in_steps
 from models.methods.base import Fitted, Forecaster, Member, Method, Run, Size, no_drivers
 from models.methods.networks import search_seconds
 from models.methods.seasonal.blend import blend_paths
 from models.methods.seasonal.pretrained import DAYS, MONTHS, QUARTERS
+from models.methods.seasonal.spreads import at_least_own_moves, of_steps
 from models.methods.seasonal.table_network import INPUTS, TableNetwork
 from models.methods.seasonal.tuning import SeasonalTuning
 from models.network.architecture import Network
@@ -116,6 +117,9 @@ def _fit_run(
     path, spreads = path[:, : len(knots)], blended.spread[:, : len(knots)]
     if resolution is DAYS:
         knots, path, spreads = _continued_by_month(panel, logs, per_year, knots, path, spreads, tuning)
+    else:
+        spreads = at_least_own_moves(spreads, recent, seen, knots, resolution.cycle)
+    spreads = np.where(moves_in_steps(panel, logs)[:, None], of_steps(panel, logs, knots), spreads)
     shares = {"pretrained BP network": 1 - tuning.smoother.share, "damped smoother": tuning.smoother.share}
     return SeasonalForecast(
         knots=knots,

@@ -5,8 +5,7 @@ from pydantic import Field
 
 from models.core.schema import Array, Floats, Frozen, Ints, Mask
 from models.data.panel import Panel
-from models.data.series import differences
-from models.data.smoothing import OFTEN, log_offsets
+from models.data.smoothing import log_offsets, moves_in_steps
 from models.spec import Recipe
 from models.transforms.season.calendars import Days
 from models.transforms.season.cycles import Regressors, fit_cycle
@@ -42,13 +41,6 @@ class Pattern(Frozen):
         return Rescaling(factor, self.offsets[group] * (factor - 1))
 
 
-def _moves_in_steps(history: Panel, values: Floats) -> Mask:
-    """The series that seldom move, and then mostly one way. A fare that rises every January has no season."""
-    changes = differences(history, values)
-    moves, net, gross = (np.bincount(history.series, each) for each in (changes != 0, changes, np.abs(changes)))
-    return np.asarray((moves < OFTEN * (np.bincount(history.series) - 1)) & (np.abs(net) >= gross / 2))
-
-
 def fit_pattern(
     history: Panel, values: Floats, recipe: Recipe, regressors: Regressors, days: Days | None, *, is_target: bool
 ) -> Pattern | None:
@@ -75,7 +67,7 @@ def fit_pattern(
             logs[rows], step[rows], length, regressors, memory=memory, significance=significance, pooling=pooling
         )
         factors, coefficients, found = cycle.factors, cycle.coefficients, found | cycle.found
-    found = found & ~_moves_in_steps(history, values)
+    found = found & ~moves_in_steps(history, values)  # a fare that rises every January has no season
     if not found.any():
         return None
 

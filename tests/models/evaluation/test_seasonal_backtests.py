@@ -62,3 +62,20 @@ def test_irregular_days_get_wider_intervals():
     noise = np.random.default_rng(0).normal(0, 1, 700) * np.resize([0.01] * 5 + [0.08] * 2, 700)
     week = widths(trained(table(day_dates(700), seasonal(700, WEEKLY_SHAPE, 0) * np.exp(noise))), 7)
     assert week[5:].min() > 1.5 * week[:5].max()
+
+
+@pytest.mark.parametrize("rows", [20, 60, 72])
+def test_a_fares_interval_is_about_one_rise_wide_either_way(rows):
+    model = trained(table(month_dates(rows), 2 + 0.25 * (np.arange(1, rows + 1) // 18)))
+    assert 0.2 < (ahead(model, 12, "upper") - ahead(model, 12))[-1] < 0.4
+
+
+def test_a_season_seen_once_does_not_hide_the_noise():
+    held = []
+    for seed in range(12):
+        actual = noisy(1000 + 300 * np.sin(np.arange(28) * np.pi / 6 + 2 * seed), 0.02, seed)
+        model = trained(table(month_dates(16), actual[:16]))
+        if np.ptp(ahead(model, 12)) > 300:
+            held.append((ahead(model, 12, "lower") < actual[16:]) & (actual[16:] < ahead(model, 12, "upper")))
+    assert len(held) > 6
+    assert np.mean(held) > 0.7
