@@ -259,8 +259,8 @@ def _hidden_noise(pipeline: FittedPipeline) -> float:
     season = pipeline.transform(Season)
     if season is None or season.target is None or not season.target.factors.any():
         return 1
-    repeated = int(pipeline.history.position.max()) + 1 - season.length
-    return float(np.sqrt(season.length / np.clip(repeated, 1, season.length)))
+    spare = int(pipeline.history.position.max()) - season.length - 1  # the rows beyond its factors, a level and a trend
+    return float(np.sqrt(season.length / np.clip(spare, 1, season.length)))
 
 
 def _distance(first: Floats, second: Floats, *, in_logs: bool) -> Floats:

@@ -28,7 +28,7 @@ NOISE_PRIOR = 10  # rows
 HOLIDAY_NOISE = 2.5  # against an ordinary day's, before any is seen
 SPREAD_PRIOR = 1.15  # real series err by a little more than the simulated ones from which the spread was learnt
 SPREAD_PRIOR_VARIANCE, ERROR_VARIANCE = 0.04, 0.3  # of its log, and of what one independent error says of that
-NARROWING = 0.6  # of a correction downward: one calm year of errors says little about the next
+LUCK = 0.4  # of a lone series' correction downward: one calm year of errors says little about the next
 LONG_SHOCK = 0.25  # of the horizon: a shorter one is an ordinary mishap, which an interval should allow for
 
 
@@ -137,4 +137,5 @@ def spread_corrections(ratios: Floats, group: Ints, groups: int, independent: fl
     own = np.log(np.where(scored, means(tamed, group, groups) / tamed.mean(), 1))
     pool = shrunk(np.log(pooled / SPREAD_PRIOR), independent * np.sqrt(scored.sum()))
     correction = pool + shrunk(own, independent)
-    return np.asarray(SPREAD_PRIOR * np.exp(np.maximum(correction, NARROWING * correction)))
+    luck = LUCK / np.sqrt(scored.sum()) * np.minimum(correction, 0)
+    return np.asarray(SPREAD_PRIOR * np.exp(correction - luck))

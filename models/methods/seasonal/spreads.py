@@ -25,6 +25,9 @@ def at_least_own_moves(spreads: Floats, logs: Floats, seen: Mask, knots: Floats,
         return np.hstack([lag * median_slope(logs[:, -steps:], seen[:, -steps:], lag)[1] for lag in lags])
 
     strayed = MEDIAN_TO_80 * np.minimum(scatter(logs.shape[1]), CALMED * scatter(RECENT_CYCLES * cycle))
+    # More than a random walk would is a shock, not a wander. And a forecast averages out its origin's own noise.
+    in_one = strayed[:, :1]
+    strayed = np.sqrt(np.maximum(np.minimum(strayed**2, in_one**2 * lags) - in_one**2 / 2, 0))
     widening = np.clip(strayed / spreads[:, : len(lags)], 1, MOST_WIDENING)
     return np.asarray(spreads * np.pad(widening, ((0, 0), (0, len(knots) - len(lags))), "edge"))
 

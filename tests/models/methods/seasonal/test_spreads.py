@@ -12,9 +12,10 @@ def widened(logs, share):
     return np.median(at_least_own_moves(spreads, logs, np.ones(logs.shape, dtype=bool), KNOTS, 12), axis=0)
 
 
-def test_a_wandering_series_gets_nearly_a_random_walks_spread():
+def test_a_wandering_series_gets_most_of_a_random_walks_spread():
     walks = np.random.default_rng(0).normal(0.04, 0.06, (200, 120)).cumsum(axis=1)
-    assert widened(walks, 0.55) == pytest.approx(RANDOM_WALK, rel=0.2)
+    shares = widened(walks, 0.5) / RANDOM_WALK
+    assert 0.65 < shares.min() < shares.max() < 1
     assert widened(walks, 1.5) == pytest.approx(1.5 * RANDOM_WALK)
 
 
