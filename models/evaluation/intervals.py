@@ -239,10 +239,13 @@ def _by_horizon(
         scale *= _hidden_noise(pipeline) / np.interp(SPREAD_LEVEL, LEVELS, multipliers)
     scale = np.append(np.maximum(scale, _frozen_scales(panel, in_logs=in_logs)), scale.mean())
     shifts = errors.projection_shifts
+    has_run = np.append(np.bincount(panel.group, panel.target != 0) > 0, True)  # 0 throughout gives an error no size
     return Calibration(
         in_logs=in_logs and not season,
-        scale=scale,
-        projection_scale=scale * (0 if shifts is None else np.mean(shifts / (scale[group] * elapsed**growth))),
+        scale=scale * has_run,
+        projection_scale=scale
+        * has_run
+        * (0 if shifts is None else np.mean(shifts / (scale[group] * elapsed**growth))),
         growth=growth,
         levels=LEVELS,
         multipliers=multipliers,

@@ -81,9 +81,10 @@ def check_horizon(calibration: Calibration, steps: float) -> list[Notice]:
 def check_level(calibration: Calibration, level: float) -> list[Notice]:
     if calibration.errors * (1 - level) >= 1 - 1e-9:
         return []
+    count = round(calibration.errors)
+    few = f"About {count} independent errors are too few" if count > 1 else "The backtest has too few ordinary errors"
     message = (
-        f"About {calibration.errors:.0f} independent errors are too few to show the {100 * level:g}% interval, "
-        "so it is widened by assuming that errors follow Student's t."
+        f"{few} to show the {100 * level:g}% interval, so it is widened by assuming that errors follow Student's t."
     )
     return [Notice("interval_assumed", message)]
 

@@ -113,3 +113,13 @@ def test_a_share_stays_under_its_ceiling_unless_told_otherwise():
     assert model.card.shocks == []
     assert all(98 < row.value < row.upper < 100 for row in rows_of(model, rounds=10))
     assert values_of(trained(columns, ceiling=None), rounds=2)[-1] > 100
+
+
+@pytest.mark.parametrize("times", [{"year": YEARS * 2}, {"month": months(21) * 2}])
+def test_a_line_that_never_ran_is_exactly_zero(times):
+    riders = np.append(steady()["riders"], np.zeros(21))
+    model = trained({"line": ["A"] * 21 + ["Z"] * 21, **times, "riders": riders}, group="line")
+    answer = forecast_of(model, rounds=1, totals=True)
+    (running, idle), (total,) = answer.scenarios["baseline"], answer.totals["baseline"]
+    assert (idle.lower, idle.value, idle.upper) == (0, 0, 0)
+    assert total.upper == pytest.approx(running.upper, rel=0.01)
