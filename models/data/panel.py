@@ -78,7 +78,7 @@ class Occurrence:
         return on if self.groups is None else on & np.isin(group, self.groups)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Paths:
     """Futures to predict. Each starts after one row of the history and visits its points in order.
 

@@ -1,13 +1,15 @@
 """The warnings of a finished model: what its reader should know before trusting it."""
 
-from itertools import islice
+import numpy as np
 
 from models.core.errors import Notice, listing
 from models.core.table import Cell
 from models.data.dataset import Dataset
 from models.data.episodes import find_breaks
+from models.data.panel import Panel
 from models.methods.registry import method_of
 from models.pipeline.findings import Shock, unsettled_warnings
+from models.pipeline.fitted import CELLS_AT_ONCE
 from models.pipeline.result import FitResult
 from models.pipeline.seasonality import season_warnings
 
@@ -35,10 +37,18 @@ def _breaks(dataset: Dataset, served: FitResult, shocks: list[Shock]) -> list[tu
     """The target's steps, then the drivers' jumps as far as a bounded amount of work reaches."""
     panel = served.pipeline.history
     steps = [(dataset.target, each.start, each.group) for each in shocks if each.kind == "step" and each.settled]
-    columns = [(name, values) for name, values in zip(panel.driver_names, panel.drivers.T, strict=True)]
-    measured = (column for column in columns if column[0] not in panel.switches)
-    return steps + [
-        (name, *dataset.label_of(row))
-        for name, values in islice(measured, max(1, MOST_SERIES_CHECKED // len(panel.first_rows)))
-        for row in find_breaks(panel, values)
-    ]
+    measured = [column for column, name in enumerate(panel.driver_names) if name not in panel.switches]
+    measured = measured[: max(1, MOST_SERIES_CHECKED // len(panel.first_rows))]
+    at_once = max(1, CELLS_AT_ONCE // len(panel))
+    for some in (measured[first : first + at_once] for first in range(0, len(measured), at_once)):
+        stacked = _as_series(panel, some)
+        found = (divmod(row, len(panel)) for row in find_breaks(stacked, stacked.target))
+        steps += [(panel.driver_names[some[column]], *dataset.label_of(row)) for column, row in found]
+    return steps
+
+
+def _as_series(panel: Panel, columns: list[int]) -> Panel:
+    """Each driver of each series as a series of its own, so that one search serves them all."""
+    group = (panel.series + len(panel.first_rows) * np.arange(len(columns))[:, None]).ravel()
+    values, time = panel.drivers[:, columns].T.ravel(), np.tile(panel.time, len(columns))
+    return Panel(values, np.empty((len(values), 0)), time, group, (), panel.timeline)

@@ -127,6 +127,8 @@ class FittedPipeline:
     def predict_rows(self, origin: Ints, group: Ints, time: Floats, drivers: Floats) -> Floats:
         """Reach each row from its origin on a steady path: in one stride, or by whole steps for a method that walks."""
         paths = Paths(origin, group, time[:, None], drivers[:, None])
+        if len(origin) == 1 and not self.method.walks:
+            return self.predict(paths).value[:, 0]
         elapsed = time - self.history.time[origin]
         points = max(1, int(elapsed.max() + 0.5)) if self.method.walks else 1
         if len(origin) > 1 and len(origin) * points * (drivers.shape[1] + 1) > CELLS_AT_ONCE:

@@ -84,7 +84,9 @@ class Pipeline:
         return self.method.screens and self.method.is_network and (self.searches_size or self.recipe.miv.resize)
 
     def fit(self, runs: Sequence[Run], progress: Progress = no_progress) -> list[FitResult]:
-        fits = [self._fit_transforms(run, progress) for run in runs]
+        by_panel = {id(run.panel): run for run in runs}  # no transform is random, so a panel's seeds share them
+        shared = {key: self._fit_transforms(run, progress) for key, run in by_panel.items()}
+        fits = [replace(shared[id(run.panel)], seed=run.seed) for run in runs]
         if not fits:
             return []
         if not self.method.screens:

@@ -11,6 +11,7 @@ from pydantic import Field, StrictBool
 from models.core.progress import Progress, no_progress
 from models.core.schema import Array, Count, Floats, Ints, Number
 from models.data.panel import Panel
+from models.data.paths import kept_by_place
 from models.data.series import ratio
 from models.methods.base import Fitted, Forecaster, Method, Run
 from models.methods.changes.hyperparameters import TUNED, Dynamics
@@ -73,15 +74,23 @@ class ChangeNetwork(Fitted):
         weights = self.weights[:, None]
         shared = network.layers(self.weights) if count == 1 else None
 
+        @kept_by_place
+        def at(origins: Ints, horizon: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+            """The inputs with the drivers held, what a driver's move adds to them, and the output's two units."""
+            origin = origins[:, 0]
+            inputs = inputs_at(start[origin], damping, horizon[..., None], np.ones((*horizon.shape, drivers)))
+            held, per_move = np.split(inputs * gains[origin], [len(damping)], axis=-1)
+            return held, per_move, horizon * saturating[origin], horizon * steady[origin]
+
         def change(origin: Ints, horizon: Floats, moved: Floats) -> tuple[Floats, Floats]:
-            inputs = inputs_at(start[origin], damping, horizon, moved)
-            inputs *= gains[origin]
+            held, per_move, saturating_unit, steady_unit = at(origin[:, None], horizon[..., 0])
+            inputs = np.concatenate([held, moved * per_move], axis=-1)
             if shared is None:
                 rates = network.layers(weights[series[origin]]).predict(inputs)
             else:
                 rates = shared.predict(inputs.reshape(-1, network.inputs))
-            total = rates.reshape(horizon.shape[:2]) * horizon[..., 0]
-            return total * saturating[origin], total * steady[origin]
+            rates = rates.reshape(horizon.shape[:2])
+            return rates * saturating_unit, rates * steady_unit
 
         return change
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.core.schema import Floats, Ints
 from models.data.panel import Paths
+from models.data.paths import kept_by_place
 from models.methods.base import Forecaster
 from models.methods.changes.steps import Steps
 
@@ -19,25 +20,28 @@ drivers), gives the target's change (paths, points) in two parts: a discounted o
 def roll(steps: Steps, predict: Change, drivers: Ints | None = None) -> Forecaster:
     """`drivers` are the columns of a path that `steps` holds, where those are not all."""
     panel, series = steps.panel, steps.panel.series
-    time, target = panel.time[:, None, None], panel.target[:, None]
-    levels, scale = steps.driver_levels[:, None], steps.driver_scale
+    scale, saturation = steps.driver_scale, steps.dynamics.saturation
     positive, all_positive = steps.positive[series, None], bool(steps.positive.all())
     size = steps.size[series, None]
     lowest = np.where(np.minimum.reduceat(panel.target, panel.first_rows) < 0, -np.inf, 0)[series, None]
-    discount, saturation = steps.origin_discount[:, None], steps.dynamics.saturation
+
+    @kept_by_place
+    def start(origin: Ints, time: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        horizon = time - panel.time[origin]
+        return horizon[..., None], steps.driver_levels[origin], steps.origin_discount[origin], panel.target[origin]
 
     def forecast(paths: Paths) -> Floats:
         origin = paths.origin
-        horizon = paths.time[..., None] - time[origin]
-        moved = scale.levels(paths.drivers if drivers is None else paths.drivers[..., drivers]) - levels[origin]
+        horizon, levels, discount, target = start(origin[:, None], paths.time)
+        moved = scale.levels(paths.drivers if drivers is None else paths.drivers[..., drivers]) - levels
         change, steady = predict(origin, horizon, moved)
-        change /= discount[origin]
+        change /= discount
         # Growth slows as the level rises. A decline is left exponential, so that it never reaches zero.
         log_change = np.log1p(np.maximum(change, 0) * saturation) / saturation + np.minimum(change, 0) + steady
-        values: Floats = target[origin] * np.exp(np.minimum(np.maximum(log_change, -MAX_LOG_CHANGE), MAX_LOG_CHANGE))
+        values: Floats = target * np.exp(np.minimum(np.maximum(log_change, -MAX_LOG_CHANGE), MAX_LOG_CHANGE))
         if all_positive:
             return values
-        added = np.maximum(target[origin] + size[origin] * (change + steady), lowest[origin])
+        added = np.maximum(target + size[origin] * (change + steady), lowest[origin])
         return np.where(positive[origin], values, added)
 
     return forecast
