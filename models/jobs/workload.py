@@ -65,6 +65,7 @@ def fit_seconds(recipe: Recipe, dataset: Dataset) -> float:
     pipeline, (rows, drivers, _) = Pipeline.of(recipe), _size(dataset)
     seconds = pipeline.method.seconds(recipe, _size(dataset))
     seconds += 2e-8 * (rows + min(rows, MOST_ROWS) * drivers) * (drivers + 1)  # scoring, and the drivers' impacts
+    seconds += 1e-6 * rows * bool(dataset.timeline and pipeline.transforms)  # looking for shocks and other shapes
     if events := _count_events(recipe, dataset):
         seconds += len(dataset.panel.first_rows) * 1e-4 * events + rows * events * (2e-7 + 2e-9 * events)
     if recipe.season:  # the target and each driver get a regression on the season's dummies
