@@ -170,18 +170,18 @@ def _gaps(series: Series, time: Column) -> list[Gap]:
 
 
 def _breaks(series: Series, time: Column, columns: dict[str, Floats]) -> list[Break]:
-    found, timeline = [], Timeline.of(time)
+    found, timeline, labels = [], Timeline.of(time), list(series)
+    all_rows, steps = map(np.concatenate, zip(*series.values(), strict=True))
+    group = np.repeat(np.arange(len(labels)), [len(rows) for rows, _ in series.values()])
     for name, values in columns.items():
-        for label, (rows, steps) in series.items():
-            known = ~np.isnan(values[rows])
-            rows, steps = rows[known], steps[known]
-            if not len(rows):
-                continue
-            panel = Panel(values[rows], np.empty((len(rows), 0)), steps, np.zeros_like(rows), (), timeline)
-            for at in find_breaks(panel, panel.target)[:MOST_LISTED]:
-                row = int(rows[at])
-                previous, value = values[rows[at - 1]], values[row]
-                found.append(
-                    Break(column=name, group=label, time=time.values[row], row=row + 1, previous=previous, value=value)
-                )
+        known = ~np.isnan(values[all_rows])
+        if not len(rows := all_rows[known]):
+            continue
+        panel = Panel(values[rows], np.empty((len(rows), 0)), steps[known], group[known], (), timeline)
+        for at in find_breaks(panel, panel.target)[:MOST_LISTED]:
+            row, label = int(rows[at]), labels[panel.group[at]]
+            previous, value = values[rows[at - 1]], values[row]
+            found.append(
+                Break(column=name, group=label, time=time.values[row], row=row + 1, previous=previous, value=value)
+            )
     return found
