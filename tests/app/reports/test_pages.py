@@ -32,12 +32,13 @@ def with_target(values, rows=14):
 
 
 MODELS = {
+    "drivers that trend together": ("china-cars", {}, ["the table cannot tell"]),
     "default": (
         "china-cars",
         {},
         ["whole change", "an assumed 0.93 ± 0.10", "Member of the blend", "The swarm's best fitness", "95% interval"],
     ),
-    "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening", "the table cannot tell"]),
+    "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening", "the table and an assumed"]),
     "car paper": ("china-cars", {"preset": "car-ownership-paper"}, ["10 hidden nodes", "flattens out"]),
     "gompertz": ("china-cars", {"method": "gompertz", "gompertz": {"income": "gdp_per_capita"}}, ["1 driver"]),
     "contract": ("nyc-fares", {"method": "contract", "rule": CPI_RULE}, ["% for cpi", "the spec"]),
