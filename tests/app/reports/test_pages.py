@@ -32,11 +32,17 @@ def with_target(values, rows=14):
 
 
 MODELS = {
-    "drivers that trend together": ("china-cars", {}, ["the table cannot tell"]),
     "default": (
         "china-cars",
         {},
-        ["whole change", "an assumed 0.93 ± 0.10", "Member of the blend", "The swarm's best fitness", "95% interval"],
+        [
+            "whole change",
+            "an assumed 0.93 ± 0.10",
+            "the table cannot tell",
+            "Member of the blend",
+            "The swarm's best fitness",
+            "95% interval",
+        ],
     ),
     "screened": ("nyc-fares", {"method": "miv-ssa-bp"}, ["measured before screening", "the table and an assumed"]),
     "car paper": ("china-cars", {"preset": "car-ownership-paper"}, ["10 hidden nodes", "flattens out"]),
